@@ -1,0 +1,103 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { Failure } from '../base/error.js';
+import type { Json, JsonObject } from '../base/json.js';
+import type { Image } from '../journal/message.js';
+import type { Effect, FailureStatus, ToolResult } from '../journal/tool-result.js';
+
+/** A Standard Schema (zod, Valibot, ArkType) or plain JSON Schema. */
+export type Schema = StandardSchemaV1 | { readonly [keyword: string]: unknown };
+
+/** The type of the values that a schema accepts. */
+export type Infer<S> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput<S> : JsonObject;
+
+/** Who is calling. It comes from the task, never from the model. */
+export interface Caller {
+  user: string;
+  agent: string;
+  taskId: string;
+  thread?: string;
+  /** The JSON that the request carried. */
+  context?: Json;
+  /** Absolute path of the user's workspace. */
+  workspace: string;
+  /** Absolute path of the project folder, for tasks started from the CLI. */
+  project?: string;
+}
+
+/** What a running tool gets beside its arguments. */
+export interface ToolContext extends Caller {
+  /** Aborts when the task is cancelled or the call times out. */
+  readonly signal: AbortSignal;
+  /** The same on every attempt at this call, and different for every other call. */
+  readonly idempotencyKey: string;
+  /** Calls another of the agent's tools through the gate, as a recorded step. Make such calls in a fixed order. */
+  call(name: string, args: Json): Promise<ToolResult>;
+  /** Records a value, so that it is the same if this call runs again after a resume. */
+  step<T extends Json>(key: string, work: () => T | Promise<T>): Promise<T>;
+  /** Suspends the task until a person answers. The call then runs again from its start and gets the answer. */
+  ask(question: string): Promise<string>;
+}
+
+/** What is true of one call in particular. The gate reads it before it decides. */
+export interface Assessment {
+  /** This call's effect, where it is not the tool's usual one. */
+  effect?: Effect;
+  /** Why a person is asked, if the call comes to that. */
+  reason?: string;
+  /** The URL that the call requests. */
+  url?: string;
+  /** The data domain that the call touches, such as `tickets/east`. */
+  domain?: string;
+  /** The call must not run at all. */
+  refusal?: Failure;
+}
+
+/** One callable action. Everything that an agent can do is a tool, and runs only through the gate. */
+export interface Tool<Args = never, Data = unknown> {
+  name: string;
+  /** Tells the model when to use the tool and when not. */
+  description: string;
+  input: Schema;
+  /** `external` unless stated. */
+  effect?: Effect;
+  /** Running twice with one idempotency key does no more than running once, so it may be retried. */
+  idempotent?: boolean;
+  /** The result holds nothing that an outsider could have written. */
+  trusted?: boolean;
+  /** The same call may rightly give the same result many times, so a repeat is not a lack of progress. */
+  polling?: boolean;
+  /** 15 s unless stated. The clock stops during nested calls. */
+  timeoutMs?: number;
+  /** Calls beyond this rate wait their turn. */
+  rateLimit?: { calls: number; seconds: number };
+  /** A tool to try when this one has failed for good, with the same arguments or with `args` applied to them. */
+  fallback?: string | { tool: string; args(args: Args): Json };
+  assess?(args: Args, caller: Caller): Assessment | Promise<Assessment>;
+  /** Returns its data, or a `toolFailure`. Anything thrown counts as `retryable`, but a `ReachError` as `fatal`. */
+  run(args: Args, context: ToolContext): Data | ToolFailure | Promise<Data | ToolFailure>;
+  /** What the model reads, where JSON is not the best form. The gate still marks and caps it. */
+  toText?(data: Data): string;
+  /** Images in the data, for models that take them. */
+  toImages?(data: Data): Image[];
+}
+
+/** Declares a tool, inferring the type of its arguments from `input`. */
+export function defineTool<S extends Schema, Data>(tool: Tool<Infer<S>, Data> & { input: S }): Tool<Infer<S>, Data> {
+  return tool;
+}
+
+/** What a tool returns in place of data. Made by `toolFailure`. */
+export class ToolFailure {
+  readonly status: FailureStatus;
+  readonly error: Failure;
+
+  constructor(status: FailureStatus, error: Failure) {
+    this.status = status;
+    this.error = error;
+  }
+}
+
+/** Ends a call with a status other than `ok`. With `needs_input`, the message is put to a person as a question. */
+export function toolFailure(status: FailureStatus, error: Pick<Failure, 'message'> & Partial<Failure>): ToolFailure {
+  return new ToolFailure(status, { code: error.code ?? status, message: error.message, hint: error.hint ?? '' });
+}
