@@ -1,0 +1,85 @@
+import type { Failure } from '../base/error.js';
+import type { Json } from '../base/json.js';
+import type { Image, Reply } from './message.js';
+import type { Approval, Ending, Pending, Question, Submission, Usage } from './task.js';
+import type { Effect, ToolResult } from './tool-result.js';
+
+/** The payload of each type of stored event. This is a stored format: add to it, and never change a meaning. */
+export interface Payloads {
+  'task.submitted': Submission;
+  /** Once for each run of the task, so again after every resume. */
+  'task.started': Record<never, never>;
+  'task.waiting': { pending: Pending[]; output: string; usage: Usage };
+  /** The runtime closed, leaving the task to be resumed. */
+  'task.interrupted': Record<never, never>;
+  'task.finished': Ending & { usage: Usage };
+
+  /** `digest` is of the step's input, where it stated one. */
+  'step.finished': { value: Json; digest?: string };
+  'step.failed': { failure: Failure };
+
+  /** From here on, requests start with the prompt kept in this artifact. */
+  'epoch.opened': { prompt: string };
+  /** Text given to the model in the user's role: the input, a correction, a warning. */
+  'message.added': { text: string; images?: Image[] };
+  'model.finished': { reply: Reply; durationMs: number };
+
+  /** The gate let the call through. For any effect but `read`, this is on disk before the tool runs. */
+  'tool.started': { name: string; args: Json; effect: Effect };
+  'tool.retried': { name: string; error: Failure; waitMs: number };
+  'tool.finished': {
+    name: string;
+    status: ToolResult['status'];
+    durationMs: number;
+    /** The arguments of a call that never started. */
+    args?: Json;
+    /** The data of an `ok` result, unless it is big enough to be `kept`. */
+    data?: Json;
+    kept?: { artifact: string; as: 'text' | 'json' };
+    error?: Failure;
+    /** What the model reads, where that is not simply the data. */
+    text?: string;
+    images?: Image[];
+    /** An outsider may have written some of the result. */
+    untrusted?: true;
+    /** This call was the fallback of one that failed. */
+    insteadOf?: { name: string; error: Failure };
+  };
+
+  'approval.requested': Omit<Approval, 'kind'>;
+  'approval.answered': { id: string; decision: 'approve' | 'deny'; reason?: string; by: string };
+  'question.asked': Omit<Question, 'kind'>;
+  'question.answered': { id: string; text: string; by: string };
+}
+
+/** The name of a type of stored event. */
+export type EventType = keyof Payloads;
+
+/** An entry in a task's journal. `seq` counts from 1, and `path` is the key of the step that it belongs to. */
+export type StoredEvent<T extends EventType = EventType> = {
+  [K in T]: { type: K; seq: number; at: number; path: string } & Payloads[K];
+}[T];
+
+/** A piece of a reply, as it arrives. Never stored: a late subscriber gets each whole reply as one delta. */
+interface TextDelta {
+  type: 'text.delta';
+  path: string;
+  text: string;
+}
+
+/** The deltas so far at this path are void, because the model call is starting over. */
+interface TextWithdrawn {
+  type: 'text.withdrawn';
+  path: string;
+}
+
+/** What `task.events()` yields. */
+export type TaskEvent = StoredEvent | TextDelta | TextWithdrawn;
+
+/** Puts an event together from its stored columns and its payload. */
+export function eventOf<T extends EventType>(
+  { type, seq, at, path }: { type: T; seq: number; at: number; path: string },
+  payload: Payloads[T],
+): StoredEvent<T> {
+  return { type, seq, at, path, ...payload } as StoredEvent<T>;
+}

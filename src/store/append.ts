@@ -1,0 +1,95 @@
+import type { StoredEvent } from '../journal/events.js';
+import { isFinal, type TaskStatus } from '../journal/task.js';
+import type { Sql } from './database.js';
+
+/** The right to append to a task's journal. A later epoch voids it. */
+export interface Lease {
+  task: string;
+  user: string;
+  holder: string;
+  epoch: number;
+}
+
+/** An event with its payload serialised and its place in the chain. */
+export interface Entry {
+  event: StoredEvent;
+  payload: string;
+  hash: string;
+}
+
+/** What one task adds in one commit. */
+export interface Append {
+  lease: Lease;
+  entries: Entry[];
+  artifacts: { id: string; content: string }[];
+}
+
+/** `stale`: nothing was written. `answered`: the task was about to wait, but has mail, so the lease is kept. */
+export type AppendResult = 'stored' | 'stale' | 'answered';
+
+/** Appends events under a lease, and brings the tables that index the journal in line with them. */
+export async function append(sql: Sql, { lease, entries, artifacts }: Append): Promise<AppendResult> {
+  const first = entries[0]?.event;
+  if (first?.type === 'task.submitted') await createTask(sql, lease, first);
+  else if (!(await holds(sql, lease))) return 'stale';
+
+  for (const { id, content } of artifacts) {
+    await sql.execute('INSERT INTO artifacts VALUES (?, ?, ?) ON CONFLICT DO NOTHING', lease.user, id, content);
+  }
+
+  let result: AppendResult = 'stored';
+  for (const { event, payload, hash } of entries) {
+    const { seq, at, type, path } = event;
+    await sql.execute(INSERT_EVENT, lease.task, seq, at, type, path, payload, hash);
+    if (type === 'task.waiting' && (await hasMail(sql, lease.task))) result = 'answered';
+    else await index(sql, lease.task, event);
+  }
+  return result;
+}
+
+const INSERT_EVENT = 'INSERT INTO events (task, seq, at, type, path, payload, hash) VALUES (?, ?, ?, ?, ?, ?, ?)';
+
+function createTask(sql: Sql, lease: Lease, event: StoredEvent<'task.submitted'>): Promise<number> {
+  return sql.execute(
+    `INSERT INTO tasks (id, owner, agent, thread, origin, status, holder, epoch, created_at)
+     VALUES (?, ?, ?, ?, ?, 'queued', ?, ?, ?)`,
+    ...[lease.task, event.user, event.agent, event.thread ?? null, event.origin, lease.holder, lease.epoch, event.at],
+  );
+}
+
+async function holds(sql: Sql, { task, epoch }: Lease): Promise<boolean> {
+  const rows = await sql.query('SELECT 1 FROM tasks WHERE id = ? AND epoch = ?', task, epoch);
+  return rows.length > 0;
+}
+
+async function hasMail(sql: Sql, task: string): Promise<boolean> {
+  const rows = await sql.query('SELECT 1 FROM inbox WHERE task = ? AND answer IS NOT NULL LIMIT 1', task);
+  return rows.length > 0;
+}
+
+function index(sql: Sql, task: string, event: StoredEvent): Promise<unknown> | undefined {
+  switch (event.type) {
+    case 'task.started':
+      return sql.execute("UPDATE tasks SET status = 'running' WHERE id = ?", task);
+    case 'task.waiting':
+      return release(sql, task, 'waiting');
+    case 'task.interrupted':
+      return release(sql, task, 'queued');
+    case 'task.finished':
+      return release(sql, task, event.status);
+    case 'approval.requested':
+      return sql.execute("INSERT INTO inbox VALUES (?, ?, ?, 'approval', NULL)", event.id, task, event.seq);
+    case 'question.asked':
+      return sql.execute("INSERT INTO inbox VALUES (?, ?, ?, 'question', NULL)", event.id, task, event.seq);
+    case 'approval.answered':
+    case 'question.answered':
+      return sql.execute('DELETE FROM inbox WHERE id = ?', event.id);
+    default:
+      return undefined;
+  }
+}
+
+async function release(sql: Sql, task: string, status: TaskStatus): Promise<void> {
+  await sql.execute('UPDATE tasks SET status = ?, holder = NULL, epoch = epoch + 1 WHERE id = ?', status, task);
+  if (isFinal(status)) await sql.execute('DELETE FROM inbox WHERE task = ?', task);
+}

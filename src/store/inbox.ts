@@ -1,0 +1,82 @@
+import type { Payloads } from '../journal/events.js';
+import { pendingOf } from '../journal/folds.js';
+import type { Pending } from '../journal/task.js';
+import type { Database, Sql } from './database.js';
+import { type EventRow, readEvent } from './journals.js';
+
+/** A person's answer, as the event that it will become. */
+export type Answer =
+  | { type: 'approval.answered'; payload: Payloads['approval.answered'] }
+  | { type: 'question.answered'; payload: Payloads['question.answered'] };
+
+/** Something left for a task's holder. `seq` is that of the event which asked. */
+export type Mail = { task: string; seq: number } & (Answer | { type: 'cancel' });
+
+/** Which open requests to list. */
+export interface PendingFilter {
+  id?: string;
+  kind?: Pending['kind'];
+  task?: string;
+  user?: string;
+}
+
+/** Where any process leaves answers and cancels, since only a task's holder may append to its journal. */
+export class Inbox {
+  readonly #database: Database;
+
+  constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** The approvals and questions that have no answer, oldest first. */
+  async pending({ id, kind, task, user }: PendingFilter): Promise<Pending[]> {
+    const columns = { 'inbox.id': id, 'inbox.kind': kind, 'inbox.task': task, 'tasks.owner': user };
+    const given = Object.entries(columns).filter((entry): entry is [string, string] => entry[1] !== undefined);
+    const rows = await this.#database.query<EventRow>(
+      `SELECT events.seq, events.at, events.type, events.path, events.payload FROM inbox
+       JOIN tasks ON tasks.id = inbox.task
+       JOIN events ON events.task = inbox.task AND events.seq = inbox.seq
+       WHERE inbox.answer IS NULL ${given.map(([column]) => `AND ${column} = ?`).join(' ')}
+       ORDER BY events.at, events.seq`,
+      ...given.map(([, value]) => value),
+    );
+    return rows.flatMap((row) => pendingOf(readEvent(row)) ?? []);
+  }
+
+  /** Answers a request. Only the first answer counts: any other gives false. */
+  answer(task: string, answer: Answer): Promise<boolean> {
+    return this.#database.transaction(async (sql) => {
+      const changed = await sql.execute(
+        'UPDATE inbox SET answer = ? WHERE id = ? AND answer IS NULL',
+        ...[JSON.stringify(answer), answer.payload.id],
+      );
+      if (changed === 1) await wake(sql, task);
+      return changed === 1;
+    });
+  }
+
+  /** Asks for a task to be cancelled, unless it has ended. */
+  cancel(task: string): Promise<void> {
+    return this.#database.transaction(async (sql) => {
+      await sql.execute(
+        `INSERT INTO inbox SELECT id, id, 0, 'cancel', '{"type":"cancel"}' FROM tasks
+         WHERE id = ? AND status IN ('queued', 'running', 'waiting') ON CONFLICT DO NOTHING`,
+        task,
+      );
+      await wake(sql, task);
+    });
+  }
+
+  /** The mail that no holder has yet put into a journal, for one task or for all. */
+  async mail(task?: string): Promise<Mail[]> {
+    const rows = await this.#database.query<{ task: string; seq: number; answer: string }>(
+      `SELECT task, seq, answer FROM inbox WHERE answer IS NOT NULL ${task ? 'AND task = ?' : ''}`,
+      ...(task ? [task] : []),
+    );
+    return rows.map((row) => ({ task: row.task, seq: row.seq, ...JSON.parse(row.answer) }));
+  }
+}
+
+function wake(sql: Sql, task: string): Promise<number> {
+  return sql.execute("UPDATE tasks SET status = 'queued' WHERE id = ? AND status = 'waiting'", task);
+}

@@ -1,0 +1,48 @@
+/** Tasks, their journals, their inboxes and artifacts. */
+export const TASKS = `
+  -- An index over the journals, kept in the transactions that append to them, and each task's lease.
+  CREATE TABLE tasks (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    id TEXT NOT NULL UNIQUE,
+    owner TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    thread TEXT,
+    origin TEXT NOT NULL,
+    status TEXT NOT NULL,
+    holder TEXT,
+    epoch INTEGER NOT NULL,
+    created_at INTEGER NOT NULL
+  ) STRICT;
+  CREATE INDEX tasks_by_owner ON tasks (owner, number);
+  CREATE INDEX tasks_by_status ON tasks (status, number);
+  CREATE INDEX tasks_by_thread ON tasks (owner, thread, number) WHERE thread IS NOT NULL;
+
+  CREATE TABLE events (
+    task TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    path TEXT NOT NULL,
+    payload TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    UNIQUE (task, seq)
+  ) STRICT;
+
+  -- A row for each open approval or question, and for a cancel. Any process may fill in the answer, once.
+  CREATE TABLE inbox (
+    id TEXT PRIMARY KEY,
+    task TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    answer TEXT
+  ) STRICT;
+  CREATE INDEX inbox_by_task ON inbox (task);
+  CREATE INDEX inbox_answered ON inbox (task) WHERE answer IS NOT NULL;
+
+  CREATE TABLE artifacts (
+    owner TEXT NOT NULL,
+    id TEXT NOT NULL,
+    content TEXT NOT NULL,
+    UNIQUE (owner, id)
+  ) STRICT;
+`;

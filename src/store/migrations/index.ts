@@ -1,0 +1,4 @@
+import { TASKS } from './001-tasks.js';
+
+/** A store's version is the number of these that it has had. Once released, a migration never changes. */
+export const MIGRATIONS: readonly string[] = [TASKS];

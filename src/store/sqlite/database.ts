@@ -1,0 +1,87 @@
+import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+import type { Database, Durability, Parameter, Sql } from '../database.js';
+import { storeError } from './errors.js';
+
+/** Runs statements at once, preparing each text one time. */
+class Statements implements Sql {
+  readonly #prepared = new Map<string, StatementSyncInstance>();
+  readonly #connection: DatabaseSyncInstance;
+
+  constructor(connection: DatabaseSyncInstance) {
+    this.#connection = connection;
+  }
+
+  async query<Row>(text: string, ...parameters: Parameter[]): Promise<Row[]> {
+    return this.prepare(text).all(...parameters);
+  }
+
+  async execute(text: string, ...parameters: Parameter[]): Promise<number> {
+    return this.prepare(text).run(...parameters).changes;
+  }
+
+  prepare(text: string): StatementSyncInstance {
+    let statement = this.#prepared.get(text);
+    if (!statement) {
+      statement = this.#connection.prepare(text);
+      this.#prepared.set(text, statement);
+    }
+    return statement;
+  }
+}
+
+/** One SQLite connection. While a transaction is open, everything else waits, so nothing reads its half-done work. */
+export class SqliteDatabase implements Database {
+  readonly file: string;
+  readonly connection: DatabaseSyncInstance;
+  readonly #statements: Statements;
+  #durability: Durability = 'disk';
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(file: string, connection: DatabaseSyncInstance) {
+    this.file = file;
+    this.connection = connection;
+    this.#statements = new Statements(connection);
+  }
+
+  query<Row>(text: string, ...parameters: Parameter[]): Promise<Row[]> {
+    return this.#inTurn(() => this.#statements.query<Row>(text, ...parameters));
+  }
+
+  execute(text: string, ...parameters: Parameter[]): Promise<number> {
+    return this.transaction((sql) => sql.execute(text, ...parameters));
+  }
+
+  transaction<T>(work: (sql: Sql) => Promise<T>, durability: Durability = 'disk'): Promise<T> {
+    return this.#inTurn(async () => {
+      this.#setDurability(durability);
+      this.#statements.prepare('BEGIN IMMEDIATE').run();
+      try {
+        const value = await work(this.#statements);
+        this.#statements.prepare('COMMIT').run();
+        return value;
+      } catch (error) {
+        if (this.connection.isTransaction) this.connection.exec('ROLLBACK');
+        throw error;
+      }
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#inTurn(async () => this.connection.close());
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const turn = this.#last.then(work).catch((error) => {
+      throw storeError(error, this.file);
+    });
+    this.#last = turn.catch(() => {});
+    return turn;
+  }
+
+  /** With a write-ahead log, NORMAL skips the fsync and stays consistent; the next FULL commit flushes both. */
+  #setDurability(durability: Durability): void {
+    if (durability === this.#durability) return;
+    this.connection.exec(`PRAGMA synchronous = ${durability === 'disk' ? 'FULL' : 'NORMAL'}`);
+    this.#durability = durability;
+  }
+}

@@ -1,0 +1,56 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { ReachError } from '../../base/error.js';
+import { MIGRATIONS } from '../migrations/index.js';
+import { SqliteDatabase } from './database.js';
+import { isBusy, storeError } from './errors.js';
+
+const LOCK_WAIT_MS = 10_000;
+
+/** Opens the store in a file, creating it or bringing it up to date. Several processes may do so at once. */
+export async function openSqlite(file: string): Promise<SqliteDatabase> {
+  let connection: DatabaseSyncInstance | undefined;
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    connection = new DatabaseSync(file, { timeout: LOCK_WAIT_MS, allowExtension: true });
+    const version = knownVersion(connection, file);
+    await useWriteAheadLog(connection);
+    if (version < MIGRATIONS.length) migrate(connection, file);
+    return new SqliteDatabase(file, connection);
+  } catch (error) {
+    connection?.close();
+    throw storeError(error, file);
+  }
+}
+
+function knownVersion(connection: DatabaseSyncInstance, file: string): number {
+  const version: number = connection.prepare('PRAGMA user_version').get().user_version;
+  if (version <= MIGRATIONS.length) return version;
+  throw new ReachError({
+    code: 'store_too_new',
+    message: `The store ${file} is version ${version}, and this Agent-Reach reads up to version ${MIGRATIONS.length}.`,
+    hint: 'Upgrade Agent-Reach, or set `data` to another folder. The store has not been changed.',
+  });
+}
+
+/** SQLite does not wait for the lock when two processes make this switch at the same moment, so we do. */
+async function useWriteAheadLog(connection: DatabaseSyncInstance): Promise<void> {
+  const deadline = Date.now() + LOCK_WAIT_MS;
+  for (;;) {
+    try {
+      return connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+    } catch (error) {
+      if (!isBusy(error) || Date.now() > deadline) throw error;
+      await sleep(Math.random() * 20);
+    }
+  }
+}
+
+function migrate(connection: DatabaseSyncInstance, file: string): void {
+  connection.exec('BEGIN IMMEDIATE');
+  // Read again under the lock: another process may have got here first.
+  for (const migration of MIGRATIONS.slice(knownVersion(connection, file))) connection.exec(migration);
+  connection.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+}

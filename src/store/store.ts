@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import type { Database } from './database.js';
+import { GroupCommit } from './group-commit.js';
+import { Inbox } from './inbox.js';
+import { Journals } from './journals.js';
+import type { Presence } from './presence.js';
+import { openSqlite } from './sqlite/open.js';
+import { FileLockPresence } from './sqlite/presence.js';
+import { Tasks } from './tasks.js';
+
+/** Everything that outlives a process. */
+export class Store {
+  readonly database: Database;
+  readonly commits: GroupCommit;
+  readonly journals: Journals;
+  readonly tasks: Tasks;
+  readonly inbox: Inbox;
+  readonly #presence: Presence;
+
+  constructor(database: Database, presence: Presence) {
+    this.database = database;
+    this.commits = new GroupCommit(database);
+    this.journals = new Journals(database);
+    this.tasks = new Tasks(database, presence);
+    this.inbox = new Inbox(database);
+    this.#presence = presence;
+  }
+
+  async close(): Promise<void> {
+    await this.commits.idle();
+    await this.database.close();
+    await this.#presence.close();
+  }
+}
+
+/** Opens the embedded store in a data folder. It is safe for several processes at once. */
+export async function openStore(folder: string): Promise<Store> {
+  const database = await openSqlite(join(folder, 'reach.db'));
+  return new Store(database, new FileLockPresence(join(folder, 'holders')));
+}

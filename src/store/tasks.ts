@@ -1,0 +1,93 @@
+import { isFinal, type Origin, type TaskStatus } from '../journal/task.js';
+import type { Lease } from './append.js';
+import type { Parameter, Sql } from './database.js';
+import type { Presence } from './presence.js';
+
+/** What the store knows of a task without reading its journal. */
+export interface TaskRow {
+  /** The order of submission. */
+  number: number;
+  id: string;
+  owner: string;
+  agent: string;
+  thread: string | null;
+  origin: Origin;
+  status: TaskStatus;
+  holder: string | null;
+  epoch: number;
+}
+
+/** Which tasks to list. */
+export interface TaskFilter {
+  user?: string;
+  agent?: string;
+  thread?: string;
+  status?: TaskStatus;
+}
+
+const SELECT = 'SELECT number, id, owner, agent, thread, origin, status, holder, epoch FROM tasks';
+const UNFINISHED = "status IN ('queued', 'running', 'waiting')";
+
+/** Finds tasks and hands out their leases. */
+export class Tasks {
+  readonly #sql: Sql;
+  readonly #presence: Presence;
+
+  constructor(sql: Sql, presence: Presence) {
+    this.#sql = sql;
+    this.#presence = presence;
+  }
+
+  async get(id: string): Promise<TaskRow | undefined> {
+    const [row] = await this.#sql.query<TaskRow>(`${SELECT} WHERE id = ?`, id);
+    return row;
+  }
+
+  /** Newest first, from the one before the task with number `before`. */
+  list(filter: TaskFilter, limit: number, before: number = Number.MAX_SAFE_INTEGER): Promise<TaskRow[]> {
+    const columns = { owner: filter.user, agent: filter.agent, thread: filter.thread, status: filter.status };
+    const given = Object.entries(columns).filter(([, value]) => value !== undefined);
+    const conditions = given.map(([column]) => `AND ${column} = ?`).join(' ');
+    const values = given.map(([, value]) => value as Parameter);
+    return this.#sql.query(
+      `${SELECT} WHERE number < ? ${conditions} ORDER BY number DESC LIMIT ?`,
+      ...[before, ...values, limit],
+    );
+  }
+
+  /** The task whose turn it is on a user's thread: the oldest that has not ended. */
+  async front(user: string, thread: string): Promise<TaskRow | undefined> {
+    const [row] = await this.#sql.query<TaskRow>(
+      `${SELECT} WHERE owner = ? AND thread = ? AND ${UNFINISHED} ORDER BY number LIMIT 1`,
+      user,
+      thread,
+    );
+    return row;
+  }
+
+  /** The tasks that should be making progress, oldest first. */
+  unsettled(): Promise<TaskRow[]> {
+    return this.#sql.query(`${SELECT} WHERE status IN ('queued', 'running') ORDER BY number`);
+  }
+
+  /** Whether some other live runtime has the task's lease. */
+  async isHeldElsewhere({ holder }: TaskRow): Promise<boolean> {
+    return holder !== null && holder !== this.#presence.holder() && (await this.#presence.isAlive(holder));
+  }
+
+  /** Takes a task's lease, unless it has ended, is held elsewhere or has changed hands since `row` was read. */
+  async claim(row: TaskRow): Promise<Lease | undefined> {
+    if (isFinal(row.status) || (await this.isHeldElsewhere(row))) return undefined;
+    const holder = this.#presence.holder();
+    const changed = await this.#sql.execute(
+      "UPDATE tasks SET holder = ?, epoch = epoch + 1, status = 'queued' WHERE id = ? AND epoch = ?",
+      ...[holder, row.id, row.epoch],
+    );
+    return changed === 1 ? { task: row.id, user: row.owner, holder, epoch: row.epoch + 1 } : undefined;
+  }
+
+  /** The lease under which a new task writes its first event. */
+  firstLease(task: string, user: string): Lease {
+    return { task, user, holder: this.#presence.holder(), epoch: 1 };
+  }
+}
