@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { constants, existsSync, readlinkSync } from 'node:fs';
+import { type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { fileError } from './file-error.js';
+import { codeOf } from './paths.js';
+import type { Place } from './view.js';
+
+/**
+ * Runs `work` with a path that stays on `folder` whatever is renamed meanwhile. Sandboxed code may be running in
+ * the workspace, and could otherwise swap a folder for a link between the check and the use. Only Linux can do it.
+ */
+export async function inFolder<T>(folder: string, work: (held: string) => Promise<T>): Promise<T> {
+  if (process.platform !== 'linux') return work(folder);
+  const handle = await open(folder, constants.O_RDONLY | constants.O_DIRECTORY);
+  try {
+    const held = `/proc/self/fd/${handle.fd}`;
+    if (readlinkSync(held) !== folder) throw Object.assign(new Error('The folder has moved'), { code: 'ELOOP' });
+    return await work(held);
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Runs `work` on a place whose folder is held, and words any system error for a model. */
+export async function atPlace<T>(place: Place, work: (held: string) => Promise<T>): Promise<T> {
+  try {
+    return await inFolder(dirname(place.path), (folder) => work(join(folder, basename(place.path))));
+  } catch (error) {
+    throw fileError(error, place.name);
+  }
+}
+
+/** Runs `work` on an ordinary file, open for reading. A pipe or device, which could block for ever, is refused. */
+export function withFile<T>(place: Place, work: (file: FileHandle, size: number) => Promise<T>): Promise<T> {
+  return atPlace(place, async (path) => {
+    const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      const stats = await file.stat();
+      if (!stats.isFile()) throw fileError({ code: 'EISDIR' }, place.name);
+      return await work(file, stats.size);
+    } finally {
+      await file.close();
+    }
+  });
+}
+
+/** Makes the folders that lead to a place. */
+export async function makeFoldersFor(place: Place): Promise<void> {
+  const folder = dirname(place.path);
+  if (existsSync(folder)) return;
+  const parent = { ...place, path: folder };
+  await makeFoldersFor(parent);
+  await atPlace(parent, async (path) => {
+    await mkdir(path).catch((error) => {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    });
+  });
+}
+
+/** Writes a file whole or not at all, even across a power cut. A file that it replaces keeps its mode and owner. */
+export async function writeAtomically(place: Place, content: string | Uint8Array): Promise<void> {
+  await makeFoldersFor(place);
+  await atPlace(place, async (path) => {
+    const old = await lstat(path).catch(() => undefined);
+    if (place.name === '.' || old?.isDirectory()) throw fileError({ code: 'EISDIR' }, place.name);
+    const draft = join(dirname(path), `.${randomUUID()}.tmp`);
+    const file = await open(draft, 'wx');
+    try {
+      if (old?.isFile()) {
+        await file.chmod(old.mode & 0o777);
+        // Only root may give a file away; anyone else becomes its owner, as with any editor.
+        await file.chown(old.uid, old.gid).catch(() => {});
+      }
+      await file.writeFile(content);
+      await file.datasync();
+      await file.close();
+      await rename(draft, path);
+    } catch (error) {
+      await file.close();
+      await rm(draft, { force: true });
+      throw error;
+    }
+  });
+}

@@ -1,0 +1,29 @@
+import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+
+/** Where Linux gives up, too. */
+const MAX_LINKS = 40;
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** Whether `path` is `folder` or lies under it. Both are absolute and normalised. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Where an absolute path leads once every link is followed, even if nothing is there yet. */
+export function followLinks(path: string, links = { left: MAX_LINKS }): string {
+  try {
+    return realpathSync.native(path);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT' || dirname(path) === path) throw error;
+  }
+  const folder = followLinks(dirname(path), links);
+  const entry = join(folder, basename(path));
+  if (!lstatSync(entry, { throwIfNoEntry: false })?.isSymbolicLink()) return entry;
+  if (links.left-- === 0) throw Object.assign(new Error('Too many links'), { code: 'ELOOP' });
+  return followLinks(resolve(folder, readlinkSync(entry)), links);
+}

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import type { Tool } from '../../gate/tool.js';
+import { writeAtomically } from '../../sandbox/files/disk.js';
+import type { Files } from '../../sandbox/files/files.js';
+import { fileTool } from './file-tool.js';
+
+/** Makes `write_file`. */
+export function writeFileTool(files: Files): Tool {
+  return fileTool(files, {
+    name: 'write_file',
+    description: 'Save text as a file in the workspace, replacing any file of that name. Folders are made as needed.',
+    input: z.object({ path: z.string().min(1), content: z.string() }),
+    effect: 'write',
+    idempotent: true,
+    trusted: true,
+    paths: ({ path }) => ({ file: [path, 'write'] }),
+    async run({ content }, { file }) {
+      await writeAtomically(file, content);
+      return { path: file.name, bytes: Buffer.byteLength(content) };
+    },
+  });
+}
