@@ -1,0 +1,134 @@
+import { Parser } from 'htmlparser2';
+import { ReachError } from '../../base/error.js';
+
+/** An element, reduced to what conversion needs. */
+export interface Element {
+  tag: string;
+  attributes: Record<string, string | undefined>;
+  parent: Element | undefined;
+  children: Node[];
+  /** Whether it is a block or holds one. */
+  breaksLine: boolean;
+}
+
+/** An element or a text. */
+export type Node = Element | string;
+
+const MAX_DEPTH = 2000;
+
+/** Makes a set of the words of a text. */
+export function words(text: string): Set<string> {
+  return new Set(text.trim().split(/\s+/));
+}
+
+const BLOCKS = words(`address article aside blockquote body caption center dd details dialog div dl dt fieldset
+  figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre section
+  summary table tbody td tfoot th thead tr ul`);
+
+/** The parser ends an open cell or item only if nothing is left open inside it; browsers end it regardless. */
+const CONTAINERS = new Map([
+  ['td', words('tr table')],
+  ['th', words('tr table')],
+  ['tr', words('tbody thead tfoot table')],
+  ['li', words('ul ol menu nav td')],
+]);
+
+/** Parses HTML as found on the web. Throws `document_too_deep` for absurd nesting. */
+export function parseHtml(html: string): Element {
+  const root: Element = { tag: 'html', attributes: {}, parent: undefined, children: [], breaksLine: true };
+  const open: Element[] = [];
+  let current = root;
+  const parser = new Parser({
+    onopentag(tag, attributes): void {
+      if (open.push(current) > MAX_DEPTH) throw tooDeep();
+      current = append(parentFor(tag, current), tag, attributes);
+    },
+    onclosetag(): void {
+      current = open.pop() ?? root;
+    },
+    ontext(text): void {
+      const { children } = current;
+      const last = children.length - 1;
+      if (last >= 0 && typeof children[last] === 'string') children[last] += text;
+      else children.push(text);
+    },
+  });
+  parser.end(html);
+  return root;
+}
+
+function parentFor(tag: string, current: Element): Element {
+  const containers = CONTAINERS.get(tag);
+  if (!containers) return current;
+  const sibling = closest(current, (element) => element.tag === tag || containers.has(element.tag));
+  return sibling?.tag === tag && sibling.parent ? sibling.parent : current;
+}
+
+function append(parent: Element, tag: string, attributes: Element['attributes']): Element {
+  const element: Element = { tag, attributes, parent, children: [], breaksLine: BLOCKS.has(tag) };
+  parent.children.push(element);
+  if (!element.breaksLine) return element;
+  for (let above: Element | undefined = parent; above && !above.breaksLine; above = above.parent) {
+    above.breaksLine = true;
+  }
+  return element;
+}
+
+function tooDeep(): ReachError {
+  return new ReachError({
+    code: 'document_too_deep',
+    message: `The page nests its elements more than ${MAX_DEPTH} deep.`,
+    hint: 'It is not a readable page. Use another source.',
+  });
+}
+
+/** The element itself or its nearest ancestor that passes the test. */
+export function closest(start: Element | undefined, test: (element: Element) => boolean): Element | undefined {
+  let element = start;
+  while (element && !test(element)) element = element.parent;
+  return element;
+}
+
+/** The children that are elements. */
+export function elementsOf(parent: Element): Element[] {
+  return parent.children.filter((child) => typeof child !== 'string');
+}
+
+/** The descendants that pass the test, in order. It does not look inside those that do. */
+export function findAll(root: Element, test: (element: Element) => boolean, found: Element[] = []): Element[] {
+  for (const child of root.children) {
+    if (typeof child === 'string') continue;
+    if (test(child)) found.push(child);
+    else findAll(child, test, found);
+  }
+  return found;
+}
+
+/** Removes the descendants that pass the test. */
+export function removeAll(root: Element, test: (element: Element) => boolean): void {
+  root.children = root.children.filter((child) => {
+    if (typeof child === 'string') return true;
+    if (test(child)) return false;
+    removeAll(child, test);
+    return true;
+  });
+}
+
+/** The text of a node, with its white space as written. */
+export function textOf(node: Node): string {
+  if (typeof node === 'string') return node;
+  if (node.tag === 'br') return '\n';
+  let text = '';
+  for (const child of node.children) text += textOf(child);
+  return text;
+}
+
+/** The text of a node on one line. */
+export function lineOf(node: Node): string {
+  return textOf(node).replace(/\s+/g, ' ').trim();
+}
+
+/** Whether an element is one of `h1` to `h6`. */
+export function isHeading(element: Element): boolean {
+  return /^h[1-6]$/.test(element.tag);
+}
