@@ -1,19 +1,38 @@
-import { extractText, getDocumentProxy, getMeta } from 'unpdf';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { getDocument, type PDFDocumentProxy } from 'pdfjs-dist/legacy/build/pdf.mjs';
 import { ReachError } from '../base/error.js';
 import type { Document } from './document.js';
 
+/** Without these tables, Chinese or Japanese set in a font that is not embedded would silently vanish. */
+const CHARACTER_MAPS = `${dirname(createRequire(import.meta.url).resolve('pdfjs-dist/package.json'))}/cmaps/`;
+
 /** The text of a PDF, with a blank line between pages. */
 export async function pdfToText(bytes: Uint8Array): Promise<Omit<Document, 'format'>> {
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+  const task = getDocument({
+    data: new Uint8Array(bytes),
+    cMapUrl: CHARACTER_MAPS,
+    isEvalSupported: false,
+    verbosity: 0,
+  });
   try {
-    const { text: pages } = await extractText(pdf);
-    const text = pages.join('\n\n').trim();
+    const pdf = await task.promise;
+    const text = await textOf(pdf);
     if (!text) throw scanned();
-    const { info } = await getMeta(pdf);
-    return { title: String(info.Title ?? ''), ...(info.Author && { author: String(info.Author) }), text };
+    const { Title = '', Author } = (await pdf.getMetadata()).info as { Title?: string; Author?: string };
+    return { title: Title, ...(Author && { author: Author }), text };
   } finally {
-    await pdf.loadingTask.destroy();
+    await task.destroy();
   }
+}
+
+async function textOf(pdf: PDFDocumentProxy): Promise<string> {
+  const pages: string[] = [];
+  for (let number = 1; number <= pdf.numPages; number++) {
+    const { items } = await (await pdf.getPage(number)).getTextContent();
+    pages.push(items.map((item) => ('str' in item ? item.str + (item.hasEOL ? '\n' : '') : '')).join(''));
+  }
+  return pages.join('\n\n').trim();
 }
 
 function scanned(): ReachError {
