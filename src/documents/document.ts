@@ -1,13 +1,14 @@
 import { availableParallelism } from 'node:os';
 import { Tinypool } from 'tinypool';
 import { ReachError } from '../base/error.js';
-import { decodeText } from './decode.js';
+import { decodeText, notText } from './decode.js';
 import { type Format, formatOf, type Source } from './format.js';
 import type { Metadata } from './html/metadata.js';
+import type { Obstacle } from './html/obstacle.js';
 import type { Job, Outcome } from './worker.js';
 
 /** A document as a model can read it. */
-export interface Document extends Metadata {
+export interface Document extends Metadata, Obstacle {
   format: Exclude<Format, 'binary'>;
   /** Markdown for a page (its main content) or a Word file; otherwise plain text. */
   text: string;
@@ -24,7 +25,7 @@ let pool: Tinypool | undefined;
  */
 export async function documentToText(bytes: Uint8Array, source: Source, signal?: AbortSignal): Promise<Document> {
   const format = formatOf(bytes, source);
-  if (format === 'binary') throw binary(bytes, source);
+  if (format === 'binary') throw notText(bytes, source);
   if (format === 'text') return { format, title: '', text: decodeText(bytes, source) };
   const outcome = await inWorker({ ...source, bytes, format }, signal);
   if ('failure' in outcome) throw new ReachError(outcome.failure);
@@ -49,12 +50,4 @@ async function inWorker(job: Job, signal: AbortSignal | undefined): Promise<Outc
     const message = `Reading the document takes more than ${MAX_HEAP_MB} MB of memory.`;
     return { failure: { code: 'document_too_large', message, hint: 'Split it, or use another source.' } };
   }
-}
-
-function binary(bytes: Uint8Array, { name, contentType }: Source): ReachError {
-  return new ReachError({
-    code: 'binary_content',
-    message: `This is binary data (${name ?? contentType ?? 'of no stated type'}, ${bytes.length} bytes), not text.`,
-    hint: 'Only HTML, PDF, DOCX and plain text can be read.',
-  });
 }

@@ -1,0 +1,93 @@
+import { unescape as percentDecode } from 'node:querystring';
+import { z } from 'zod';
+import { failureOf } from '../../base/error.js';
+import { head } from '../../base/text.js';
+import { type Assessment, defineTool, type Tool, type ToolContext } from '../../gate/tool.js';
+import { webFailure } from './fetch.js';
+import { savePage } from './save-page.js';
+import type { WebServices } from './services.js';
+
+const DEFAULT_LENGTH = 5000;
+const DEFAULT_FOLDER = 'downloads';
+
+const input = z.object({
+  url: z.string().min(1),
+  max_length: z.int().min(1).optional().describe(`Characters to return, default ${DEFAULT_LENGTH}`),
+  save: z.boolean().optional().describe('Also save the whole page as a file'),
+  output_dir: z.string().min(1).optional().describe(`Folder to save it in, default ${DEFAULT_FOLDER}`),
+});
+
+type Args = z.infer<typeof input>;
+
+interface PageData {
+  title: string;
+  author?: string;
+  date?: string;
+  url: string;
+  markdown: string;
+  truncated: boolean;
+  path?: string;
+}
+
+/** Makes `webpage_to_markdown`. */
+export function webpageTool(services: WebServices): Tool {
+  return defineTool({
+    name: 'webpage_to_markdown',
+    description:
+      'Read the main content of a web page or PDF as Markdown, and save it if asked. ' +
+      'Not for APIs, or pages behind a login.',
+    input,
+    effect: 'read',
+    idempotent: true,
+    timeoutMs: 40_000,
+    ...(services.search && { fallback: { tool: 'web_search', args: ({ url }: Args) => ({ query: queryFor(url) }) } }),
+    assess(args, caller): Assessment {
+      const { url } = args;
+      const folder = folderOf(args);
+      if (!folder) return { url };
+      try {
+        const { area, name } = services.files.viewOf(caller).locate(folder, 'write');
+        if (area === 'workspace') return { url, effect: 'write' };
+        return { url, effect: 'external', reason: `It saves a file in ${name}, in the project folder.` };
+      } catch (error) {
+        return { url, refusal: failureOf(error, { code: 'bad_path', hint: 'Use another folder.' }) };
+      }
+    },
+    run: (args, context) => convert(services, args, context).catch(webFailure),
+    toText: (data) => asDocument(data, data.markdown),
+  });
+}
+
+async function convert({ networkFor, files }: WebServices, args: Args, context: ToolContext): Promise<PageData> {
+  const { readPage } = await import('./read-page.js');
+  const { title, author, date, url, text } = await readPage(networkFor(context), args.url, context.signal);
+  const about = { title, author, date, url };
+  const folder = folderOf(args);
+  const name = title || queryFor(url);
+  const path = folder && (await savePage(files.viewOf(context), folder, name, `${asDocument(about, text)}\n`));
+  const markdown = head(text, args.max_length ?? DEFAULT_LENGTH);
+  return { ...about, markdown, truncated: markdown !== text, path };
+}
+
+function folderOf({ save, output_dir }: Args): string | undefined {
+  if (save === false) return undefined;
+  return output_dir ?? (save ? DEFAULT_FOLDER : undefined);
+}
+
+function asDocument(
+  { title, author, date, url, path }: Omit<PageData, 'markdown' | 'truncated'>,
+  text: string,
+): string {
+  const source = [url, author, date].filter(Boolean).join(' · ');
+  return [title && `# ${title}`, source, path && `Saved whole as ${path}`, text].filter(Boolean).join('\n\n');
+}
+
+/** The words of a URL's host and path. Its password and query, which may hold secrets, are left out. */
+function queryFor(text: string): string {
+  const { hostname = '', pathname = '' } = URL.parse(text) ?? {};
+  const words =
+    percentDecode(pathname)
+      .replace(/\.\w{2,5}$/, '')
+      .match(/[\p{L}\p{N}]+/gu) ?? [];
+  return head([hostname, ...words].join(' '), 200);
+}
