@@ -1,0 +1,171 @@
+import { type FileHandle, open, readFile, rm } from 'node:fs/promises';
+import { z } from 'zod';
+import { ReachError } from '../../../base/error.js';
+import { openPart, publishPart, writeAt } from '../cache.js';
+import { modelFile } from '../hub.js';
+import type { Preparing } from '../progress.js';
+import { encodeHeader, encodeTensor, type GgufValue } from './gguf.js';
+import { listTensors, readWeights } from './safetensors.js';
+
+const configSchema = z.object({
+  model_type: z.literal('llama'),
+  rope_scaling: z.null().optional(),
+  max_position_embeddings: z.int(),
+  hidden_size: z.int(),
+  intermediate_size: z.int(),
+  num_hidden_layers: z.int(),
+  num_attention_heads: z.int(),
+  num_key_value_heads: z.int(),
+  rms_norm_eps: z.number(),
+  rope_theta: z.number(),
+  bos_token_id: z.int(),
+  eos_token_id: z.int(),
+});
+
+// llama.cpp knows ways of splitting text by name, and calls this one "smollm".
+const tokenizerSchema = z.object({
+  pre_tokenizer: z.object({
+    pretokenizers: z.tuple([z.object({ type: z.literal('Digits') }), z.object({ type: z.literal('ByteLevel') })]),
+  }),
+  added_tokens: z.array(z.object({ id: z.int() })),
+  model: z.object({ vocab: z.record(z.string(), z.int()), merges: z.array(z.string()) }),
+});
+
+const templateSchema = z.object({ chat_template: z.string() });
+
+type Config = z.infer<typeof configSchema>;
+
+/** What llama.cpp calls each part of a tensor's name. */
+const TENSOR_NAMES = [
+  ['model.embed_tokens', 'token_embd'],
+  ['model.norm', 'output_norm'],
+  ['lm_head', 'output'],
+  ['model.layers', 'blk'],
+  ['input_layernorm', 'attn_norm'],
+  ['self_attn.q_proj', 'attn_q'],
+  ['self_attn.k_proj', 'attn_k'],
+  ['self_attn.v_proj', 'attn_v'],
+  ['self_attn.o_proj', 'attn_output'],
+  ['post_attention_layernorm', 'ffn_norm'],
+  ['mlp.gate_proj', 'ffn_gate'],
+  ['mlp.up_proj', 'ffn_up'],
+  ['mlp.down_proj', 'ffn_down'],
+] as const;
+
+const TOKEN_TYPE = { normal: 1, control: 3 };
+
+/** Downloads the makers' own weights of a model of the SmolLM family, and writes them to `path` as an 8-bit GGUF file. */
+export async function convertSmolLm(repo: string, path: string, options: Preparing): Promise<void> {
+  // The small files come first, so that a model of another kind is refused before its weights are fetched.
+  const config = await readJson(repo, 'config.json', configSchema, options);
+  const tokenizer = await readJson(repo, 'tokenizer.json', tokenizerSchema, options);
+  const template = await readJson(repo, 'tokenizer_config.json', templateSchema, options);
+  const metadata = {
+    'general.name': repo,
+    ...describeNetwork(config),
+    ...describeTokenizer(tokenizer, config),
+    'tokenizer.chat_template': template.chat_template,
+  };
+
+  const original = await modelFile(repo, 'model.safetensors', options);
+  const source = await open(original);
+  try {
+    await writeGguf(source, `${path}.part`, metadata, config, (bytes) => {
+      options.signal?.throwIfAborted();
+      options.onProgress?.({ label: `Converting ${repo} to GGUF`, bytes });
+    });
+  } finally {
+    await source.close();
+  }
+  await publishPart(`${path}.part`, path);
+  await rm(original, { force: true });
+}
+
+async function writeGguf(
+  source: FileHandle,
+  part: string,
+  metadata: Record<string, GgufValue>,
+  config: Config,
+  onBytes: (bytes: { done: number; total: number }) => void,
+): Promise<void> {
+  const tensors = (await listTensors(source)).map((tensor) => ({ ...tensor, name: renamed(tensor.name) }));
+  const total = tensors.reduce((sum, tensor) => sum + tensor.size, 0);
+  const header = encodeHeader(metadata, tensors);
+  const target = await openPart(part);
+  try {
+    await writeAt(target, header, 0);
+    let position = header.length;
+    let done = 0;
+    for (const tensor of tensors) {
+      const weights = await readWeights(source, tensor);
+      if (/attn_[qk]\./.test(tensor.name)) interleaveHeads(weights, config);
+      const bytes = encodeTensor(tensor.shape, weights);
+      await writeAt(target, bytes, position);
+      position += bytes.length;
+      done += tensor.size;
+      onBytes({ done, total });
+    }
+  } finally {
+    await target.close();
+  }
+}
+
+function renamed(name: string): string {
+  return TENSOR_NAMES.reduce((result, [theirs, ours]) => result.replace(theirs, ours), name);
+}
+
+/** Rotary embedding turns rows in pairs. The original pairs each head's two halves, and llama.cpp pairs neighbours. */
+function interleaveHeads(weights: Float32Array, config: Config): void {
+  const width = config.hidden_size;
+  const rows = width / config.num_attention_heads;
+  for (let start = 0; start < weights.length; start += rows * width) {
+    const head = weights.slice(start, start + rows * width);
+    for (let row = 0; row < rows; row++) {
+      const from = (row % 2) * (rows / 2) + Math.floor(row / 2);
+      weights.set(head.subarray(from * width, (from + 1) * width), start + row * width);
+    }
+  }
+}
+
+function describeNetwork(config: Config): Record<string, GgufValue> {
+  return {
+    'general.architecture': 'llama',
+    'general.quantization_version': 2,
+    'llama.context_length': config.max_position_embeddings,
+    'llama.embedding_length': config.hidden_size,
+    'llama.feed_forward_length': config.intermediate_size,
+    'llama.block_count': config.num_hidden_layers,
+    'llama.attention.head_count': config.num_attention_heads,
+    'llama.attention.head_count_kv': config.num_key_value_heads,
+    'llama.attention.layer_norm_rms_epsilon': { float: config.rms_norm_eps },
+    'llama.rope.freq_base': { float: config.rope_theta },
+  };
+}
+
+function describeTokenizer(tokenizer: z.infer<typeof tokenizerSchema>, config: Config): Record<string, GgufValue> {
+  const tokens: string[] = [];
+  for (const [token, id] of Object.entries(tokenizer.model.vocab)) tokens[id] = token;
+  const types = new Int32Array(tokens.length).fill(TOKEN_TYPE.normal);
+  for (const { id } of tokenizer.added_tokens) types[id] = TOKEN_TYPE.control;
+  return {
+    'tokenizer.ggml.model': 'gpt2',
+    'tokenizer.ggml.pre': 'smollm',
+    'tokenizer.ggml.tokens': tokens,
+    'tokenizer.ggml.token_type': types,
+    'tokenizer.ggml.merges': tokenizer.model.merges,
+    'tokenizer.ggml.bos_token_id': config.bos_token_id,
+    'tokenizer.ggml.eos_token_id': config.eos_token_id,
+    'tokenizer.ggml.add_bos_token': false,
+  };
+}
+
+async function readJson<T>(repo: string, name: string, schema: z.ZodType<T>, { signal }: Preparing): Promise<T> {
+  const path = await modelFile(repo, name, { signal });
+  const parsed = schema.safeParse(JSON.parse(await readFile(path, 'utf8')));
+  if (parsed.success) return parsed.data;
+  throw new ReachError({
+    code: 'local_model_unsupported',
+    message: `The repository ${repo} has no GGUF file, and only the SmolLM2 family is converted from safetensors.`,
+    hint: `Name a repository that holds GGUF files. Its name is often ${repo}-GGUF.`,
+  });
+}

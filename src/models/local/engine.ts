@@ -1,0 +1,89 @@
+import type { ChatHistoryItem, ChatWrapper, LlamaContextSequence, Token } from 'node-llama-cpp';
+import { messageOf, ReachError } from '../../base/error.js';
+import type { Sampling } from '../model.js';
+import type { LocalRuntime } from './runtime.js';
+
+/** How many tokens of a prompt are read between checks for an abort. */
+const READ_BATCH = 64;
+
+/** What to write, and how. */
+interface Writing {
+  sampling: Sampling;
+  /** GBNF that the text must fit. */
+  grammar: string | undefined;
+  signal: AbortSignal;
+}
+
+/** A model in memory, with the tokens that it has evaluated so far. It does one thing at a time. */
+export class Engine {
+  readonly #runtime: LocalRuntime;
+  readonly #sequence: LlamaContextSequence;
+  readonly #template: ChatWrapper;
+
+  private constructor(runtime: LocalRuntime, sequence: LlamaContextSequence) {
+    this.#runtime = runtime;
+    this.#sequence = sequence;
+    // Thinking aloud takes minutes a turn on a laptop's processor.
+    this.#template = runtime.library.resolveChatWrapper(sequence.model, {
+      customWrapperSettings: { qwen: { thoughts: 'discourage' } },
+    });
+  }
+
+  static async load(runtime: LocalRuntime, modelPath: string, contextWindow: number): Promise<Engine> {
+    try {
+      const model = await runtime.llama.loadModel({ modelPath });
+      const context = await model.createContext({ contextSize: Math.min(contextWindow, model.trainContextSize) });
+      return new Engine(runtime, context.getSequence());
+    } catch (error) {
+      const message = `Could not load ${modelPath}: ${messageOf(error)}`;
+      const hint = 'Free some memory or choose a smaller model. If the file is damaged, delete it to fetch it again.';
+      throw new ReachError({ code: 'local_runtime_failed', message, hint }, { cause: error });
+    }
+  }
+
+  /** How many tokens fit, prompt and reply together. */
+  get capacity(): number {
+    return this.#sequence.contextSize;
+  }
+
+  /** A conversation in the model's own chat format. Text inside it never becomes one of the format's own tokens. */
+  tokenise(chatHistory: ChatHistoryItem[]): Token[] {
+    return this.#template.generateContextState({ chatHistory }).contextText.tokenize(this.#sequence.model.tokenizer);
+  }
+
+  /** Evaluates all of a prompt but its last token, and tells how many tokens were still there from earlier calls. */
+  async read(prompt: Token[], signal: AbortSignal): Promise<number> {
+    const sequence = this.#sequence;
+    const wanted = prompt.slice(0, -1);
+    await sequence.adaptStateToTokens(wanted, false);
+    const kept = sequence.nextTokenIndex;
+    for (let start = kept; start < wanted.length; start += READ_BATCH) {
+      signal.throwIfAborted();
+      await sequence.evaluateWithoutGeneratingNewTokens(wanted.slice(start, start + READ_BATCH));
+    }
+    return kept;
+  }
+
+  /** Continues a prompt that was just read. Yields once a token, with no text while a character is incomplete. */
+  async *write(prompt: Token[], { sampling, grammar, signal }: Writing): AsyncGenerator<string> {
+    const { llama, library } = this.#runtime;
+    const { model } = this.#sequence;
+    const rules = grammar && (await llama.createGrammar({ grammar }));
+    const tokens = this.#sequence.evaluate(prompt.slice(-1), {
+      temperature: sampling.temperature,
+      seed: sampling.seed,
+      grammarEvaluationState: rules ? new library.LlamaGrammarEvaluationState({ model, grammar: rules }) : undefined,
+    });
+
+    let before: Token[] = [];
+    let pending: Token[] = [];
+    for await (const token of tokens) {
+      signal.throwIfAborted();
+      pending.push(token);
+      const text = model.detokenize(pending, false, before);
+      const incomplete = text.endsWith('\uFFFD');
+      if (!incomplete) [before, pending] = [pending, []];
+      yield incomplete ? '' : text;
+    }
+  }
+}

@@ -1,0 +1,99 @@
+import type { Token } from 'node-llama-cpp';
+import { ReachError } from '../../base/error.js';
+import type { Reply } from '../../journal/message.js';
+import type { ModelRequest } from '../model.js';
+import type { Engine } from './engine.js';
+import { CALL_TAG, replyGrammar } from './grammar.js';
+import { parseCall, transcript } from './transcript.js';
+
+/** A small model can repeat itself for ever, at a few tokens a second. */
+const DEFAULT_OUTPUT_TOKENS = 2048;
+
+/** A prompt that leaves less room than this is refused. */
+const LEAST_OUTPUT_TOKENS = 64;
+
+/** A tokeniser may join the tag's last character to what follows, so the rest is the sign of a call. */
+const CALL_SIGN = CALL_TAG.slice(0, -1);
+
+/** What one pass over the model wrote. */
+interface Passage {
+  /** Everything before the call. */
+  text: string;
+  /** The call from its tag onwards, or nothing. */
+  call: string;
+  tokens: number;
+  cut: boolean;
+}
+
+/**
+ * Has the model write one reply: text, then at most one call. Prose is sampled freely, which is faster, and once the
+ * model begins a call it writes that part again under the grammar.
+ */
+export async function writeReply(engine: Engine, request: ModelRequest): Promise<Omit<Reply, 'model'>> {
+  const { prompt, messages, outputSchema, signal } = request;
+  const input = engine.tokenise(transcript(prompt, messages, ''));
+  const room = outputRoom(engine, input.length, request);
+  const cachedTokens = await engine.read(input, signal);
+
+  const first = await write(engine, input, room, request, outputSchema && replyGrammar(prompt.tools, outputSchema));
+  let { call, cut, tokens } = first;
+  if (call && !outputSchema && !cut) {
+    const upToCall = engine.tokenise(transcript(prompt, messages, first.text));
+    await engine.read(upToCall, signal);
+    const second = await write(engine, upToCall, room - tokens, request, replyGrammar(prompt.tools));
+    ({ call, cut } = second);
+    tokens += second.tokens;
+  }
+
+  const parsed = parseCall(call, `call_${messages.length}`);
+  const usage = { inputTokens: input.length, outputTokens: tokens, cachedTokens, cost: 0 };
+  return { text: first.text, calls: parsed ? [parsed] : [], ...(cut && { cut }), usage };
+}
+
+function outputRoom(engine: Engine, inputTokens: number, { sampling }: ModelRequest): number {
+  const free = engine.capacity - inputTokens;
+  if (free >= LEAST_OUTPUT_TOKENS) return Math.min(free, sampling.maxOutputTokens ?? DEFAULT_OUTPUT_TOKENS);
+  throw new ReachError({
+    code: 'context_overflow',
+    message: `The conversation takes ${inputTokens} tokens, and the local model holds ${engine.capacity}.`,
+    hint: 'Start a new thread, give the agent fewer tools, or use a model with a larger window.',
+  });
+}
+
+/** Streams the text and keeps the call back. Without a grammar, it stops as soon as a call begins. */
+async function write(
+  engine: Engine,
+  input: Token[],
+  room: number,
+  { prompt, sampling, signal, onText }: ModelRequest,
+  grammar: string | undefined,
+): Promise<Passage> {
+  let written = '';
+  let shown = 0;
+  let tokens = 0;
+  let calling = false;
+  const show = (end: number): void => {
+    if (end > shown) onText(written.slice(shown, end));
+    shown = end;
+  };
+
+  for await (const piece of engine.write(input, { sampling, grammar, signal })) {
+    written += piece;
+    tokens++;
+    // A grammar allows a call only at the start; further on, the tag would be inside a JSON string.
+    const mayCall = prompt.tools.length > 0 && !(grammar && shown > 0);
+    show(mayCall ? callStart(written, shown) : written.length);
+    calling = written.startsWith(CALL_SIGN, shown);
+    if (tokens >= room || (calling && !grammar)) break;
+  }
+  if (!calling) show(written.length);
+  return { text: written.slice(0, shown), call: written.slice(shown), tokens, cut: tokens >= room };
+}
+
+/** Where a call begins or may be about to, or else the end of the text. */
+function callStart(text: string, from: number): number {
+  for (let at = text.indexOf('<', from); at !== -1; at = text.indexOf('<', at + 1)) {
+    if (CALL_SIGN.startsWith(text.slice(at, at + CALL_SIGN.length))) return at;
+  }
+  return text.length;
+}
