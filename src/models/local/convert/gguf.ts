@@ -1,16 +1,19 @@
 // The GGUF format, version 3: https://github.com/ggml-org/ggml/blob/master/docs/gguf.md
 
 /** A metadata value. A whole number is stored as a u32, and `{ float }` as an f32. */
-export type GgufValue = string | number | boolean | { float: number } | string[] | Int32Array;
+export type GgufValue =
+  string | number | boolean | { float: number } | string[] | Int32Array | Float32Array | Uint8Array;
 
 /** A tensor's entry in the header. A vector is stored as f32, and a matrix as Q8_0. */
 export interface GgufTensor {
   name: string;
   /** Outermost dimension first. */
   shape: number[];
+  /** Keeps a matrix as f32 too. */
+  exact?: true;
 }
 
-const VALUE_TYPE = { u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
+const VALUE_TYPE = { u8: 0, u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
 const TENSOR_TYPE = { f32: 0, q8: 8 };
 const ALIGNMENT = 32;
 
@@ -25,19 +28,20 @@ export function encodeHeader(metadata: Record<string, GgufValue>, tensors: GgufT
   for (const [key, value] of entries) parts.push(text(key), Buffer.concat(typed(value)));
 
   let offset = 0;
-  for (const { name, shape } of tensors) {
-    const type = shape.length === 1 ? TENSOR_TYPE.f32 : TENSOR_TYPE.q8;
+  for (const tensor of tensors) {
+    const { name, shape } = tensor;
+    const type = isExact(tensor) ? TENSOR_TYPE.f32 : TENSOR_TYPE.q8;
     parts.push(text(name), u32(shape.length), ...shape.toReversed().map(u64), u32(type), u64(offset));
-    offset += storedSize(shape);
+    offset += storedSize(tensor);
   }
   const header = Buffer.concat(parts);
   return Buffer.concat([header], aligned(header.length));
 }
 
 /** A tensor's weights as they are stored, with padding. */
-export function encodeTensor(shape: number[], weights: Float32Array): Uint8Array {
-  const bytes = new Uint8Array(storedSize(shape));
-  if (shape.length === 1) new Float32Array(bytes.buffer).set(weights);
+export function encodeTensor(tensor: GgufTensor, weights: Float32Array): Uint8Array {
+  const bytes = new Uint8Array(storedSize(tensor));
+  if (isExact(tensor)) new Float32Array(bytes.buffer).set(weights);
   else quantise(weights, bytes);
   return bytes;
 }
@@ -60,9 +64,13 @@ function toHalf(value: number): number {
   return ((exponent + 14) << 10) + Math.round(value * 2 ** (10 - exponent));
 }
 
-function storedSize(shape: number[]): number {
-  const weights = shape.reduce((product, length) => product * length);
-  return aligned(shape.length === 1 ? weights * 4 : (weights / BLOCK_WEIGHTS) * BLOCK_BYTES);
+function isExact({ exact, shape }: GgufTensor): boolean {
+  return exact ?? shape.length === 1;
+}
+
+function storedSize(tensor: GgufTensor): number {
+  const weights = tensor.shape.reduce((product, length) => product * length);
+  return aligned(isExact(tensor) ? weights * 4 : (weights / BLOCK_WEIGHTS) * BLOCK_BYTES);
 }
 
 function aligned(size: number): number {
@@ -76,7 +84,13 @@ function typed(value: GgufValue): Buffer[] {
   if ('float' in value) return [u32(VALUE_TYPE.f32), Buffer.from(Float32Array.of(value.float).buffer)];
   if (Array.isArray(value))
     return [u32(VALUE_TYPE.array), u32(VALUE_TYPE.string), u64(value.length), ...value.map(text)];
-  return [u32(VALUE_TYPE.array), u32(VALUE_TYPE.i32), u64(value.length), Buffer.from(value.buffer)];
+  const bytes = Buffer.from(value.buffer, value.byteOffset, value.byteLength);
+  return [u32(VALUE_TYPE.array), u32(elementType(value)), u64(value.length), bytes];
+}
+
+function elementType(array: Int32Array | Float32Array | Uint8Array): number {
+  if (array instanceof Int32Array) return VALUE_TYPE.i32;
+  return array instanceof Float32Array ? VALUE_TYPE.f32 : VALUE_TYPE.u8;
 }
 
 function text(value: string): Buffer {

@@ -1,11 +1,10 @@
-import { type FileHandle, open, readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { ReachError } from '../../../base/error.js';
-import { openPart, publishPart, writeAt } from '../cache.js';
 import { modelFile } from '../hub.js';
 import type { Preparing } from '../progress.js';
-import { encodeHeader, encodeTensor, type GgufValue } from './gguf.js';
-import { listTensors, readWeights } from './safetensors.js';
+import { convert, type Recipe } from './convert.js';
+import type { GgufValue } from './gguf.js';
 
 const configSchema = z.object({
   model_type: z.literal('llama'),
@@ -66,48 +65,12 @@ export async function convertSmolLm(repo: string, path: string, options: Prepari
     ...describeTokenizer(tokenizer, config),
     'tokenizer.chat_template': template.chat_template,
   };
-
-  const original = await modelFile(repo, 'model.safetensors', options);
-  const source = await open(original);
-  try {
-    await writeGguf(source, `${path}.part`, metadata, config, (bytes) => {
-      options.signal?.throwIfAborted();
-      options.onProgress?.({ label: `Converting ${repo} to GGUF`, bytes });
-    });
-  } finally {
-    await source.close();
-  }
-  await publishPart(`${path}.part`, path);
-  await rm(original, { force: true });
-}
-
-async function writeGguf(
-  source: FileHandle,
-  part: string,
-  metadata: Record<string, GgufValue>,
-  config: Config,
-  onBytes: (bytes: { done: number; total: number }) => void,
-): Promise<void> {
-  const tensors = (await listTensors(source)).map((tensor) => ({ ...tensor, name: renamed(tensor.name) }));
-  const total = tensors.reduce((sum, tensor) => sum + tensor.size, 0);
-  const header = encodeHeader(metadata, tensors);
-  const target = await openPart(part);
-  try {
-    await writeAt(target, header, 0);
-    let position = header.length;
-    let done = 0;
-    for (const tensor of tensors) {
-      const weights = await readWeights(source, tensor);
-      if (/attn_[qk]\./.test(tensor.name)) interleaveHeads(weights, config);
-      const bytes = encodeTensor(tensor.shape, weights);
-      await writeAt(target, bytes, position);
-      position += bytes.length;
-      done += tensor.size;
-      onBytes({ done, total });
-    }
-  } finally {
-    await target.close();
-  }
+  const recipe: Recipe = {
+    metadata,
+    place: ({ name, shape }) => ({ name: renamed(name), shape }),
+    adjust: ({ name }, weights) => (/attn_[qk]\./.test(name) ? interleaveHeads(weights, config) : weights),
+  };
+  await convert(repo, path, recipe, options);
 }
 
 function renamed(name: string): string {
@@ -115,7 +78,7 @@ function renamed(name: string): string {
 }
 
 /** Rotary embedding turns rows in pairs. The original pairs each head's two halves, and llama.cpp pairs neighbours. */
-function interleaveHeads(weights: Float32Array, config: Config): void {
+function interleaveHeads(weights: Float32Array, config: Config): Float32Array {
   const width = config.hidden_size;
   const rows = width / config.num_attention_heads;
   for (let start = 0; start < weights.length; start += rows * width) {
@@ -125,6 +88,7 @@ function interleaveHeads(weights: Float32Array, config: Config): void {
       weights.set(head.subarray(from * width, (from + 1) * width), start + row * width);
     }
   }
+  return weights;
 }
 
 function describeNetwork(config: Config): Record<string, GgufValue> {
