@@ -1,0 +1,150 @@
+import { isJsonObject, type JsonObject } from '../../base/json.js';
+import type { Image, Message, Reply } from '../../journal/message.js';
+import type { ModelRequest, Prompt } from '../model.js';
+import type { Settings } from '../settings.js';
+import {
+  EMPTY_TEXT,
+  FOREIGN_SIGNATURE,
+  IMAGE_LEFT_OUT,
+  isEmptyReply,
+  replayableArguments,
+  signedFrom,
+  wellFormed,
+  wireCallId,
+} from '../wire/history.js';
+import { adaptTools, aliasOf } from '../wire/tools.js';
+import type { ChatReplay } from './chunk.js';
+
+/** A message as it was last written. Call ids depend on its place, and signatures on what came after it. */
+interface Written {
+  index: number;
+  signed: boolean;
+  json: string;
+}
+
+/** Writes Chat Completions request bodies for one model. Each prompt and each message is serialised once. */
+export class RequestWriter {
+  readonly settings: Settings;
+  readonly #prompts = new WeakMap<Prompt, { fields: string; system: string }>();
+  readonly #messages = new WeakMap<Message, Written>();
+
+  constructor(settings: Settings) {
+    this.settings = settings;
+  }
+
+  /** The body for a request. With `fresh`, it has no signed reasoning at all. */
+  write(request: ModelRequest, fresh: boolean): string {
+    const { messages, prompt } = request;
+    const { fields, system } = this.#prompts.get(prompt) ?? this.#writePrompt(prompt);
+    const firstSigned = fresh ? messages.length : signedFrom(this.settings.id, messages);
+    const parts = system ? [system] : [];
+    messages.forEach((message, index) => {
+      const signed = index >= firstSigned;
+      let written = this.#messages.get(message);
+      if (written?.index !== index || written.signed !== signed) {
+        written = { index, signed, json: this.#writeMessage(message, messages, index, signed) };
+        this.#messages.set(message, written);
+      }
+      if (written.json) parts.push(written.json);
+    });
+    return `${serialise(this.#options(request)).slice(0, -1)}${fields},"messages":[${parts.join(',')}]}`;
+  }
+
+  #options({ sampling, outputSchema, prompt }: ModelRequest): object {
+    const { name, outputCapField = 'max_tokens', effort, enforcesSchema, refusesStreamOptions } = this.settings;
+    const options: JsonObject = {
+      model: name,
+      stream: true,
+      stream_options: refusesStreamOptions ? undefined : { include_usage: true },
+      temperature: sampling.temperature,
+      seed: sampling.seed,
+    };
+    if (sampling.maxOutputTokens) options[outputCapField] = sampling.maxOutputTokens;
+    const level = sampling.reasoningEffort;
+    if (level) Object.assign(options, effort?.(level) ?? { reasoning_effort: level });
+    // A server that enforces a format can no longer produce a tool call.
+    if (enforcesSchema && outputSchema?.type === 'object' && prompt.tools.length === 0) {
+      options.response_format = { type: 'json_schema', json_schema: { name: 'output', schema: outputSchema } };
+    }
+    if (this.settings.cachesOnRequest && name.includes('claude')) options.cache_control = { type: 'ephemeral' };
+    return Object.assign(options, this.settings.options);
+  }
+
+  #writePrompt(prompt: Prompt): { fields: string; system: string } {
+    const tools = adaptTools(prompt.tools, this.settings).map((tool) => ({ type: 'function', function: tool }));
+    const written = {
+      fields: tools.length > 0 ? `,"tools":${serialise(tools)}` : '',
+      system: prompt.system && serialise({ role: 'system', content: prompt.system }),
+    };
+    this.#prompts.set(prompt, written);
+    return written;
+  }
+
+  #writeMessage(message: Message, history: readonly Message[], index: number, signed: boolean): string {
+    switch (message.role) {
+      case 'user':
+        return this.#writeUser(message.text, message.images);
+      case 'assistant':
+        return isEmptyReply(message.reply) ? '' : serialise(this.#assistant(message.reply, index, signed));
+      case 'tool':
+        return this.#writeResult(message, history, index);
+    }
+  }
+
+  #writeUser(text: string, images: readonly Image[] = []): string {
+    if (images.length === 0 || this.settings.images === false) {
+      return serialise({ role: 'user', content: text + IMAGE_LEFT_OUT.repeat(images.length) || EMPTY_TEXT });
+    }
+    const parts = images.map(({ url }) => ({ type: 'image_url', image_url: { url } }));
+    return serialise({ role: 'user', content: text.trim() ? [{ type: 'text', text }, ...parts] : parts });
+  }
+
+  #writeResult(result: Message & { role: 'tool' }, history: readonly Message[], index: number): string {
+    let first = index;
+    while (history[first - 1]?.role === 'tool') first--;
+    const caller = history[first - 1];
+    if (caller?.role !== 'assistant') return '';
+
+    const id = wireCallId(this.settings.id, caller.reply, first - 1, index - first);
+    const json = serialise({ role: 'tool', tool_call_id: id, content: result.text.trim() ? result.text : EMPTY_TEXT });
+    if (history[index + 1]?.role === 'tool') return json;
+
+    // Tool messages take no images, and nothing may come between them, so a batch's images follow it.
+    const images = history.slice(first, index + 1).flatMap((each) => (each.role === 'tool' && each.images) || []);
+    return images.length > 0 ? `${json},${this.#writeUser('The tool results above gave these images.', images)}` : json;
+  }
+
+  #assistant(reply: Reply, index: number, signed: boolean): JsonObject {
+    const { id: model, requiresReasoning, refusesReasoning, requiresSignature } = this.settings;
+    const own = reply.model === model;
+    const {
+      field = 'reasoning_content',
+      details,
+      extras,
+    } = (own && isJsonObject(reply.replay) ? reply.replay : {}) as ChatReplay;
+    const message: JsonObject = { role: 'assistant', content: reply.text };
+
+    if (own && !refusesReasoning) {
+      if (details && signed) message.reasoning_details = details;
+      if (field === 'think') message.content = `<think>${reply.reasoning}</think>\n\n${reply.text}`;
+      else if (field !== 'reasoning_details' && !details) message[field] = reply.reasoning;
+    }
+    if (requiresReasoning) message.reasoning_content = (own && reply.reasoning) || ' ';
+    if (reply.calls.length === 0) return message;
+
+    const unsigned = requiresSignature ? { google: { thought_signature: FOREIGN_SIGNATURE } } : undefined;
+    message.tool_calls = reply.calls.map((call, position) => ({
+      id: wireCallId(model, reply, index, position),
+      type: 'function',
+      function: { name: aliasOf(call.name), arguments: replayableArguments(call) },
+      extra_content: (signed && extras?.[position]) || (position === 0 ? unsigned : undefined),
+    }));
+    return message;
+  }
+}
+
+function serialise(value: object): string {
+  const json = JSON.stringify(value);
+  // A lone surrogate is the only thing that is written as such an escape.
+  return json.includes('\\ud') ? JSON.stringify(value, wellFormed) : json;
+}

@@ -1,0 +1,61 @@
+import type { Dispatcher } from 'undici';
+import { messageOf, ReachError } from '../../base/error.js';
+import { ModelFailure } from '../failure.js';
+import type { Endpoint } from '../settings.js';
+import { proxyFor } from './proxy.js';
+
+/** Each attempt keeps its own clocks, so undici's are off. */
+const OPTIONS = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 5000 };
+
+/** Errors on a connection that was open, as opposed to one that could not be made. */
+const DROPPED = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH|HPE_.*)$/;
+
+/** The kept-alive connections to model endpoints: one pool for each origin. */
+export class Connections {
+  readonly #pools = new Map<string, Promise<Dispatcher>>();
+  #closed = false;
+
+  /** The pool for a URL, opened on first use. */
+  to(url: URL): Promise<Dispatcher> {
+    if (this.#closed) {
+      throw new ReachError({ code: 'runtime_closed', message: 'The runtime is closed.', hint: 'Create a new one.' });
+    }
+    const pool = this.#pools.get(url.origin) ?? open(url);
+    this.#pools.set(url.origin, pool);
+    return pool;
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled([...this.#pools.values()].map(async (pool) => (await pool).destroy()));
+  }
+}
+
+async function open(url: URL): Promise<Dispatcher> {
+  const proxy = proxyFor(url, process.env);
+  if (proxy) {
+    const { ProxyAgent } = await import('undici');
+    const timeout = OPTIONS.connectTimeout;
+    return new ProxyAgent({ ...OPTIONS, uri: proxy.href, proxyTunnel: false, proxyTls: { timeout } });
+  }
+  // The package's index also loads fetch, WebSocket, caches and mocks, which more than doubles the time.
+  const { default: Pool } = await import('undici/lib/dispatcher/pool.js');
+  return new Pool(url.origin, OPTIONS);
+}
+
+/** Explains a network error: its root cause and the route taken, without credentials. */
+export function connectionFailure(error: unknown, { id, url }: Endpoint): ModelFailure {
+  const cause = rootCause(error);
+  const proxy = proxyFor(url, process.env);
+  const route = `${url.origin}${proxy ? ` through the proxy ${proxy.protocol}//${proxy.host}` : ''}`;
+  const dropped =
+    cause instanceof Error && (cause.name === 'HTTPParserError' || ('code' in cause && DROPPED.test(`${cause.code}`)));
+  return dropped
+    ? new ModelFailure('model_unavailable', `Lost the connection to ${id} at ${route}: ${messageOf(cause)}`)
+    : new ModelFailure('model_unreachable', `Cannot reach ${id} at ${route}: ${messageOf(cause)}`);
+}
+
+function rootCause(error: unknown): unknown {
+  if (error instanceof AggregateError) return rootCause(error.errors[0]);
+  return error instanceof Error && error.cause instanceof Error ? rootCause(error.cause) : error;
+}
