@@ -22,7 +22,8 @@ export interface Payloads {
   'epoch.opened': { prompt: string };
   /** Text given to the model in the user's role: the input, a correction, a warning. */
   'message.added': { text: string; images?: Image[] };
-  'model.finished': { reply: Reply; durationMs: number };
+  /** An `aside` is the runtime's own use of a model, such as a summary: its text is neither streamed nor output. */
+  'model.finished': { reply: Reply; durationMs: number; aside?: true };
 
   /** The gate let the call through. For any effect but `read`, this is on disk before the tool runs. */
   'tool.started': { name: string; args: Json; effect: Effect };

@@ -4,8 +4,13 @@ import { UsageMeter } from './usage.js';
 
 /** The last thing that the model said, which is all the output that an unfinished task has. */
 export function partialOutput(events: readonly StoredEvent[]): string {
-  const spoken = events.findLast((event) => event.type === 'model.finished' && event.reply.text.trim() !== '');
-  return spoken?.type === 'model.finished' ? spoken.reply.text : '';
+  const spoken = events.findLast((event) => spokenText(event).trim() !== '');
+  return spoken ? spokenText(spoken) : '';
+}
+
+/** What an event says to the user: the text of a reply, unless that is an aside. */
+export function spokenText(event: StoredEvent): string {
+  return event.type === 'model.finished' && !event.aside ? event.reply.text : '';
 }
 
 /** What an event asks of a person, if anything. */

@@ -16,6 +16,8 @@ export interface Submission {
   user: string;
   thread?: string;
   context?: Json;
+  /** The model that the request chose in place of the agent's own. */
+  model?: string;
   origin: Origin;
   /** The folder that a task from the CLI may read. */
   project?: string;

@@ -19,9 +19,15 @@ export class UsageMeter {
   #running = false;
   #lastAt = 0;
 
-  /** The totals so far. They keep changing, so copy them to keep them. */
+  /** The totals up to the last event. They keep changing. */
   get usage(): Readonly<Usage> {
     return this.#totals;
+  }
+
+  /** A copy of the totals, with the current run counted up to a moment. */
+  usageAt(now: number): Usage {
+    const sinceLast = this.#running ? Math.max(0, now - this.#lastAt) : 0;
+    return { ...this.#totals, seconds: (this.#runningMs + sinceLast) / 1000 };
   }
 
   add(event: StoredEvent): void {

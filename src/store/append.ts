@@ -34,7 +34,8 @@ export async function append(sql: Sql, { lease, entries, artifacts }: Append): P
   else if (!(await holds(sql, lease))) return 'stale';
 
   for (const { id, content } of artifacts) {
-    await sql.execute('INSERT INTO artifacts VALUES (?, ?, ?) ON CONFLICT DO NOTHING', lease.user, id, content);
+    const bytes = Buffer.from(content);
+    await sql.execute('INSERT INTO artifacts VALUES (?, ?, ?) ON CONFLICT DO NOTHING', lease.user, id, bytes);
   }
 
   let result: AppendResult = 'stored';

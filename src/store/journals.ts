@@ -48,12 +48,12 @@ export class Journals {
 
   /** A user's artifact, by its id or the start of it. */
   async artifact(user: string, id: string): Promise<string | undefined> {
-    const [row] = await this.#sql.query<{ content: string }>(
+    const [row] = await this.#sql.query<{ content: Uint8Array }>(
       'SELECT content FROM artifacts WHERE owner = ? AND id >= ? AND id < ? LIMIT 1',
       user,
       id,
       `${id}g`,
     );
-    return row?.content;
+    return row && Buffer.from(row.content).toString();
   }
 }

@@ -42,7 +42,7 @@ export const TASKS = `
   CREATE TABLE artifacts (
     owner TEXT NOT NULL,
     id TEXT NOT NULL,
-    content TEXT NOT NULL,
+    content BLOB NOT NULL, -- UTF-8. A TEXT column cannot hold every text: it ends at a NUL.
     UNIQUE (owner, id)
   ) STRICT;
 `;

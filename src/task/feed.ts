@@ -1,0 +1,115 @@
+import { type Deferred, deferred } from '../base/deferred.js';
+import type { StoredEvent, TaskEvent } from '../journal/events.js';
+import { spokenText } from '../journal/folds.js';
+
+/** Stored events as a subscriber who missed the deltas gets them: each reply's text comes first, in one piece. */
+export function withText(events: readonly StoredEvent[]): TaskEvent[] {
+  return events.flatMap((event): TaskEvent[] => {
+    const text = spokenText(event);
+    return text === '' ? [event] : [{ type: 'text.delta', path: event.path, text }, event];
+  });
+}
+
+/** One reader's place in a feed. */
+class Subscription {
+  #queue: TaskEvent[];
+  #ended = false;
+  #wake: Deferred<void> | undefined;
+
+  constructor(backlog: TaskEvent[]) {
+    this.#queue = backlog;
+  }
+
+  /** Everything since the last call, waiting if there is nothing yet. Empty once the feed has ended. */
+  async next(): Promise<TaskEvent[]> {
+    if (this.#queue.length === 0 && !this.#ended) {
+      this.#wake = deferred();
+      await this.#wake.promise;
+    }
+    const events = this.#queue;
+    this.#queue = [];
+    return events;
+  }
+
+  /** Unread deltas are merged, so a slow reader holds no more than the task itself does. */
+  push(event: TaskEvent): void {
+    const last = this.#queue.at(-1);
+    if (event.type === 'text.delta' && last?.type === 'text.delta' && last.path === event.path) {
+      this.#queue[this.#queue.length - 1] = { type: 'text.delta', path: last.path, text: last.text + event.text };
+      return;
+    }
+    this.#queue.push(event);
+    this.#notify();
+  }
+
+  end(): void {
+    this.#ended = true;
+    this.#notify();
+  }
+
+  #notify(): void {
+    this.#wake?.resolve();
+    this.#wake = undefined;
+  }
+}
+
+/** A running task's events for its readers: text as it arrives, and stored events once they are committed. */
+export class Feed {
+  readonly #events: readonly StoredEvent[];
+  readonly #subscriptions = new Set<Subscription>();
+  /** The text so far of each reply that is still arriving. */
+  readonly #partial = new Map<string, string>();
+  #published: number;
+  #ended = false;
+
+  /** `events` is the journal's own list, of which all that is there now counts as published. */
+  constructor(events: readonly StoredEvent[]) {
+    this.#events = events;
+    this.#published = events.length;
+  }
+
+  /** Starts after the event with `seq`. */
+  subscribe(seq: number): Subscription {
+    const subscription = new Subscription(withText(this.#events.slice(seq, this.#published)));
+    for (const [path, text] of this.#partial) subscription.push({ type: 'text.delta', path, text });
+    if (this.#ended) subscription.end();
+    this.#subscriptions.add(subscription);
+    return subscription;
+  }
+
+  unsubscribe(subscription: Subscription): void {
+    this.#subscriptions.delete(subscription);
+  }
+
+  text(path: string, text: string): void {
+    if (text === '') return;
+    this.#partial.set(path, (this.#partial.get(path) ?? '') + text);
+    this.#send({ type: 'text.delta', path, text });
+  }
+
+  withdraw(path: string): void {
+    if (this.#partial.delete(path)) this.#send({ type: 'text.withdrawn', path });
+  }
+
+  publish(event: StoredEvent): void {
+    if (event.type === 'model.finished') this.#completeText(event.path, spokenText(event));
+    this.#published = event.seq;
+    this.#send(event);
+  }
+
+  end(): void {
+    this.#ended = true;
+    for (const subscription of this.#subscriptions) subscription.end();
+  }
+
+  /** Makes the deltas add up to the reply, also when the model did not stream or a hook changed its text. */
+  #completeText(path: string, text: string): void {
+    if (!text.startsWith(this.#partial.get(path) ?? '')) this.withdraw(path);
+    this.text(path, text.slice(this.#partial.get(path)?.length));
+    this.#partial.delete(path);
+  }
+
+  #send(event: TaskEvent): void {
+    for (const subscription of this.#subscriptions) subscription.push(event);
+  }
+}

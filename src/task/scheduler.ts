@@ -1,0 +1,219 @@
+import { randomUUID } from 'node:crypto';
+import { failureOf, ReachError } from '../base/error.js';
+import { FairSemaphore } from '../base/fair-semaphore.js';
+import type { Submission, Task } from '../journal/task.js';
+import type { Answer } from '../store/inbox.js';
+import type { Store } from '../store/store.js';
+import type { TaskRow } from '../store/tasks.js';
+import { Execution, type Program } from './execution.js';
+import { keepImages } from './images.js';
+import { LiveJournal } from './live-journal.js';
+import { MailRound } from './mail-round.js';
+import { ThreadTurns } from './thread-turns.js';
+
+/** What a scheduler needs from the runtime. */
+export interface SchedulerOptions {
+  store: Store;
+  runningTasks: number;
+  queuedTasks: number;
+  /** Whether to take up tasks that another process has answered and cannot run. */
+  adopts: boolean;
+  /** The program that runs a task. Throws a `ReachError` if this runtime lacks its agent or tools. */
+  programFor(submission: Submission): Program | Promise<Program>;
+  /** Hears of each run that stops here, once that is committed. */
+  onStopped(task: Task, execution: Execution): Promise<void>;
+}
+
+/** A task whose lease this runtime holds. */
+export interface Held {
+  execution: Execution;
+  /** The task as the run left it. Rejects if the store failed or the lease was lost. */
+  done: Promise<Task>;
+}
+
+const NOT_ADMITTED = { code: 'internal', hint: 'Submit the task again.' };
+
+/** Holds leases, admits tasks fairly as slots come free, and runs them. */
+export class Scheduler {
+  readonly store: Store;
+  readonly #options: SchedulerOptions;
+  readonly #slots: FairSemaphore;
+  readonly #mailRound: MailRound;
+  readonly #threads = new ThreadTurns(this);
+  readonly #held = new Map<string, Held>();
+  readonly #taking = new Map<string, Promise<void>>();
+  #closed = false;
+
+  constructor(options: SchedulerOptions) {
+    this.store = options.store;
+    this.#options = options;
+    this.#slots = new FairSemaphore(options.runningTasks);
+    this.#mailRound = new MailRound(this, options.adopts);
+  }
+
+  get closed(): boolean {
+    return this.#closed;
+  }
+
+  held(id: string): Held | undefined {
+    return this.#held.get(id);
+  }
+
+  /** Starts looking for other processes' answers and cancels. Holding a task does so too. */
+  watchInbox(): void {
+    if (!this.#closed) this.#mailRound.start();
+  }
+
+  /**
+   * Records a new task and gives its id once that is on disk.
+   * A message to a thread that waits on a question is its answer instead, and gives the id of the task that asked.
+   */
+  async submit(submission: Submission, program: Program): Promise<string> {
+    const answered = submission.thread !== undefined && (await this.#threads.interject(submission));
+    if (answered) return answered;
+    this.#checkRoom();
+
+    const journal = new LiveJournal(this.store, this.store.tasks.firstLease(newTaskId(), submission.user));
+    journal.append('', 'task.submitted', { ...submission, images: keepImages(journal, submission.images) });
+    const committed = journal.committed();
+    this.#hold(new Execution(this.store, journal), program);
+    await committed;
+    return journal.lease.task;
+  }
+
+  /** Runs a task that nobody alive is running. Does nothing to one that is running, waiting or over. */
+  async resume(id: string): Promise<void> {
+    await this.#take(id, async (row) => {
+      const { first } = await this.store.journals.ends(row.id);
+      return this.#options.programFor(first);
+    });
+  }
+
+  /** Like `resume`, but leaves a task that this runtime cannot run to one that can. Tells whether it could. */
+  async tryResume(id: string): Promise<boolean> {
+    try {
+      await this.resume(id);
+      return true;
+    } catch (error) {
+      if (error instanceof ReachError && error.code === 'cannot_resume') return false;
+      throw error;
+    }
+  }
+
+  /** Gives false if the request already had an answer. */
+  async answer(task: string, answer: Answer): Promise<boolean> {
+    if (!(await this.store.inbox.answer(task, answer))) return false;
+    await this.tryResume(task);
+    await this.#deliverMail(task);
+    return true;
+  }
+
+  /** Resolves once the task is cancelled or, if another process is running it, once that one has been told. */
+  async cancel(id: string): Promise<void> {
+    await this.store.inbox.cancel(id);
+    await this.#deliverMail(id);
+    // A run that was already stopping to wait leaves the cancel for the next holder.
+    await this.#held.get(id)?.done;
+    await this.#take(id, async () => undefined);
+    await this.#held.get(id)?.done;
+  }
+
+  /** Lets running tasks go on for up to `drainMs`, then interrupts the rest, leaving them to be resumed. */
+  async close(drainMs: number): Promise<void> {
+    this.#closed = true;
+    await Promise.allSettled(this.#taking.values());
+    const interrupt = setTimeout(() => {
+      for (const { execution } of this.#held.values()) execution.stop({ kind: 'interrupted' });
+    }, drainMs);
+    await Promise.allSettled([...this.#held.values()].map(({ done }) => done));
+    clearTimeout(interrupt);
+    await this.#mailRound.stop();
+  }
+
+  #checkRoom(): void {
+    if (this.#closed) throw runtimeClosed();
+    const { runningTasks, queuedTasks } = this.#options;
+    if (this.#held.size < runningTasks + queuedTasks) return;
+    throw new ReachError({
+      code: 'queue_full',
+      message: `The queue is full: ${queuedTasks} tasks are waiting to start.`,
+      hint: 'Try again shortly, or raise `limits.queuedTasks`.',
+    });
+  }
+
+  /** Takes a task's lease if it is free. Takers of one task go one after another, so that it is held once. */
+  #take(id: string, programFor: (row: TaskRow) => Promise<Program | undefined>): Promise<void> {
+    const claim = (): Promise<void> => this.#claim(id, programFor);
+    const taking = (this.#taking.get(id)?.then(claim, claim) ?? claim()).finally(() => {
+      if (this.#taking.get(id) === taking) this.#taking.delete(id);
+    });
+    this.#taking.set(id, taking);
+    return taking;
+  }
+
+  async #claim(id: string, programFor: (row: TaskRow) => Promise<Program | undefined>): Promise<void> {
+    if (this.#closed || this.#held.has(id)) return;
+    const { tasks, journals, inbox } = this.store;
+    const row = await tasks.get(id);
+    if ((row?.status !== 'queued' && row?.status !== 'running') || (await tasks.isHeldElsewhere(row))) return;
+
+    const program = await programFor(row);
+    const lease = await tasks.claim(row);
+    if (!lease) return;
+    const journal = new LiveJournal(this.store, lease, await journals.read(id), (await journals.ends(id)).head);
+    const execution = new Execution(this.store, journal);
+    for (const mail of await inbox.mail(id)) execution.deliver(mail);
+    this.#hold(execution, program);
+  }
+
+  async #deliverMail(id: string): Promise<void> {
+    await this.#taking.get(id)?.catch(() => {});
+    for (const mail of await this.store.inbox.mail(id)) this.#held.get(id)?.execution.deliver(mail);
+  }
+
+  #hold(execution: Execution, program: Program | undefined): void {
+    const held = { execution, done: this.#drive(execution, program) };
+    this.#held.set(execution.task.id, held);
+    this.watchInbox();
+    // Whoever watches the task gets the error; an unwatched task must not take the process down.
+    held.done.catch(() => {});
+  }
+
+  async #drive(execution: Execution, program: Program | undefined): Promise<Task> {
+    const { id } = execution.task;
+    const admitted = program !== undefined && (await this.#admit(execution));
+    if (admitted) execution.start(program);
+    else execution.stop({ kind: 'interrupted' });
+
+    const task = await execution.finish().finally(() => {
+      this.#held.delete(id);
+      if (admitted) this.#slots.release();
+    });
+    await this.#options.onStopped(task, execution);
+    // An answer came in just as the task was about to wait for it.
+    if (task.status === 'queued') await this.tryResume(id);
+    return task;
+  }
+
+  async #admit(execution: Execution): Promise<boolean> {
+    const { task, signal } = execution;
+    try {
+      if (task.thread !== undefined) await this.#threads.awaitTurn(execution);
+      if (!this.#slots.tryAcquire()) await this.#slots.acquire(task.user, signal);
+      return true;
+    } catch (error) {
+      execution.stop({ kind: 'failed', failure: failureOf(error, NOT_ADMITTED) });
+      return false;
+    }
+  }
+}
+
+/** Time first, so that new tasks sit together in the store's indexes. */
+function newTaskId(): string {
+  return Date.now().toString(36) + randomUUID().slice(-12);
+}
+
+/** The error for any use of a runtime after `close`. */
+export function runtimeClosed(): ReachError {
+  return new ReachError({ code: 'runtime_closed', message: 'The runtime is closed.', hint: 'Create a new one.' });
+}

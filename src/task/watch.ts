@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ReachError } from '../base/error.js';
+import type { TaskEvent } from '../journal/events.js';
+import { foldTask } from '../journal/folds.js';
+import { isSettled, type Task } from '../journal/task.js';
+import type { Store } from '../store/store.js';
+import type { TaskRow } from '../store/tasks.js';
+import { withText } from './feed.js';
+import { type Held, runtimeClosed, type Scheduler } from './scheduler.js';
+
+/** How often a task that runs in another process is looked at. */
+const POLL_MS = 50;
+
+/** A task's row. Another user's task is as unknown as one that does not exist. */
+export async function findTask(scheduler: Scheduler, id: string, user?: string): Promise<TaskRow> {
+  if (scheduler.closed) throw runtimeClosed();
+  const row = await scheduler.store.tasks.get(String(id));
+  if (row && (user === undefined || row.owner === user)) return row;
+  const hint = 'See `reach tasks list`, and check that `data` names the same folder.';
+  throw new ReachError({ code: 'task_not_found', message: `There is no task ${id}.`, hint });
+}
+
+/** A task as the store has it now. */
+export async function readTask(store: Store, { id, status }: TaskRow): Promise<Task> {
+  if (!isSettled(status)) return foldTask(id, status, await store.journals.read(id));
+  const { first, last } = await store.journals.ends(id);
+  return foldTask(id, status, [first, last]);
+}
+
+/** Resolves when a task ends or waits for a person, wherever it runs, or when closing the runtime interrupts it. */
+export async function waitForTask(scheduler: Scheduler, id: string): Promise<Task> {
+  for (;;) {
+    const held = scheduler.held(id);
+    const task = held ? await outcomeOf(scheduler, held) : await readIfSettled(scheduler, id);
+    if (task) return task;
+    if (!scheduler.held(id)) await sleep(POLL_MS);
+  }
+}
+
+/** A task's events after the one with `seq`, until `waitForTask` would resolve. */
+export async function* watchTask(scheduler: Scheduler, id: string, seq: number): AsyncGenerator<TaskEvent, void> {
+  for (let after = seq; ; ) {
+    const held = scheduler.held(id);
+    if (held) {
+      const { feed } = held.execution.journal;
+      const subscription = feed.subscribe(after);
+      try {
+        for (let events = await subscription.next(); events.length > 0; events = await subscription.next()) {
+          for (const event of events) {
+            if ('seq' in event) after = event.seq;
+            yield event;
+          }
+        }
+      } finally {
+        feed.unsubscribe(subscription);
+      }
+      if (await outcomeOf(scheduler, held)) return;
+      continue;
+    }
+
+    // The status is read first, so the events are complete up to it.
+    const { status } = await findTask(scheduler, id);
+    const events = await scheduler.store.journals.read(id, after);
+    after = events.at(-1)?.seq ?? after;
+    yield* withText(events);
+    if (isSettled(status)) return;
+    if (!scheduler.held(id)) await sleep(POLL_MS);
+  }
+}
+
+/** The task that a run here left, or nothing if it goes on in another run. */
+async function outcomeOf(scheduler: Scheduler, { done }: Held): Promise<Task | undefined> {
+  try {
+    const task = await done;
+    return isSettled(task.status) || scheduler.closed ? task : undefined;
+  } catch (error) {
+    if (error instanceof ReachError && error.code === 'lease_lost') return undefined;
+    throw error;
+  }
+}
+
+async function readIfSettled(scheduler: Scheduler, id: string): Promise<Task | undefined> {
+  const row = await findTask(scheduler, id);
+  const task = isSettled(row.status) ? await readTask(scheduler.store, row) : undefined;
+  // It may have been answered between the two reads.
+  return task && isSettled(task.status) ? task : undefined;
+}
