@@ -3,6 +3,7 @@ import type { Failure } from '../base/error.js';
 import type { Json, JsonObject } from '../base/json.js';
 import type { Image } from '../journal/message.js';
 import type { Effect, FailureStatus, ToolResult } from '../journal/tool-result.js';
+import type { Run } from '../task/run.js';
 
 /** A Standard Schema (zod, Valibot, ArkType) or plain JSON Schema. */
 export type Schema = StandardSchemaV1 | { readonly [keyword: string]: unknown };
@@ -30,12 +31,21 @@ export interface ToolContext extends Caller {
   readonly signal: AbortSignal;
   /** The same on every attempt at this call, and different for every other call. */
   readonly idempotencyKey: string;
+  /** The effect that the gate let this call through with. */
+  readonly effect: Effect;
+  /** This call's place in the task, for a tool that takes steps of its own, such as running another agent. */
+  readonly run: Run;
   /** Calls another of the agent's tools through the gate, as a recorded step. Make such calls in a fixed order. */
   call(name: string, args: Json): Promise<ToolResult>;
   /** Records a value, so that it is the same if this call runs again after a resume. */
   step<T extends Json>(key: string, work: () => T | Promise<T>): Promise<T>;
-  /** Suspends the task until a person answers. The call then runs again from its start and gets the answer. */
+  /**
+   * Suspends the task until a person answers. The call then runs again from its start and gets the answer,
+   * so a tool that is neither a read nor idempotent should return `needs_input` instead.
+   */
   ask(question: string): Promise<string>;
+  /** Stores a long text and gives the handle by which the model can read it. */
+  keep(text: string): string;
 }
 
 /** What is true of one call in particular. The gate reads it before it decides. */
@@ -46,6 +56,8 @@ export interface Assessment {
   reason?: string;
   /** The URL that the call requests. */
   url?: string;
+  /** The model wrote more of the request than its URL, so the URL counts as composed wherever it came from. */
+  composed?: true;
   /** The data domain that the call touches, such as `tickets/east`. */
   domain?: string;
   /** The call must not run at all. */
@@ -68,12 +80,16 @@ export interface Tool<Args = never, Data = unknown> {
   polling?: boolean;
   /** 15 s unless stated. The clock stops during nested calls. */
   timeoutMs?: number;
+  /** For a read or an idempotent tool: 3 retries unless stated, the first after 1 s and each after twice as long. */
+  retry?: { times?: number; firstMs?: number };
+  /** How much of a result the model gets at once, in place of the agent's cap. For a tool that does its own paging. */
+  maxChars?: number;
   /** Calls beyond this rate wait their turn. */
   rateLimit?: { calls: number; seconds: number };
   /** A tool to try when this one has failed for good, with the same arguments or with `args` applied to them. */
   fallback?: string | { tool: string; args(args: Args): Json };
   assess?(args: Args, caller: Caller): Assessment | Promise<Assessment>;
-  /** Returns its data, or a `toolFailure`. Anything thrown counts as `retryable`, but a `ReachError` as `fatal`. */
+  /** Returns its data, or returns or throws a `toolFailure`. A `ReachError` is `fatal`, any other error `retryable`. */
   run(args: Args, context: ToolContext): Data | ToolFailure | Promise<Data | ToolFailure>;
   /** What the model reads, where JSON is not the best form. The gate still marks and caps it. */
   toText?(data: Data): string;
