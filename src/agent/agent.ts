@@ -1,0 +1,54 @@
+import type { Grant } from '../gate/call.js';
+import type { Gate } from '../gate/gate.js';
+import { type Checker, checkerOf } from '../gate/schema.js';
+import type { Schema, Tool } from '../gate/tool.js';
+import { digest } from '../journal/chain.js';
+import type { Model, Prompt, Sampling, ToolSpec } from '../models/model.js';
+import type { LoopBudget } from '../task/budget.js';
+import type { Hooks } from './hooks.js';
+import { systemPrompt } from './prompts.js';
+
+/** What an agent is made of. */
+export interface AgentParts {
+  name: string;
+  instructions: string;
+  tools: readonly Tool[];
+  output?: Schema;
+  model: Model;
+  sampling: Sampling;
+  budget: LoopBudget;
+  gate: Gate;
+  hooks: Hooks;
+}
+
+/** An agent ready to run. All that its tasks share is worked out once. */
+export interface Agent extends Omit<AgentParts, 'tools' | 'output'> {
+  grant: Grant;
+  output?: Checker;
+  prompt: Prompt;
+  /** The prompt as an artifact, by which a journal says what its requests started with. */
+  promptArtifact: { id: string; content: string };
+}
+
+/** Puts an agent together. Its tools are sorted, so that their order can never spoil a provider's cache. */
+export function assembleAgent(parts: AgentParts): Agent {
+  const tools = parts.tools.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const output = parts.output && checkerOf(parts.output, `the output of the agent "${parts.name}"`);
+  const prompt = {
+    system: systemPrompt(parts.instructions, { readsExternal: tools.length > 0, outputSchema: output?.jsonSchema }),
+    tools: tools.map(specOf),
+  };
+  const content = JSON.stringify(prompt);
+  return {
+    ...parts,
+    grant: { agent: parts.name, tools: new Map(tools.map((tool) => [tool.name, tool])) },
+    output,
+    prompt,
+    promptArtifact: { id: digest(content), content },
+  };
+}
+
+/** A tool as a model sees it. */
+export function specOf({ name, description, input }: Tool): ToolSpec {
+  return { name, description, parameters: checkerOf(input, `the tool "${name}"`).jsonSchema };
+}

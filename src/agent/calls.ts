@@ -1,0 +1,45 @@
+import type { CallRequest } from '../gate/call.js';
+import type { Finished } from '../gate/gate.js';
+import type { Reply, ToolCall } from '../journal/message.js';
+import type { Run } from '../task/run.js';
+import type { Agent } from './agent.js';
+import { CALL_CUT, CALL_NOT_JSON } from './prompts.js';
+import { readArguments } from './read-json.js';
+
+/**
+ * Makes a reply's calls, and gives their results in the same order.
+ * Neighbouring reads run at once. Neighbouring calls that need approval ask at once, and act in order.
+ */
+export async function makeCalls(turn: Run, agent: Agent, reply: Reply): Promise<Finished[]> {
+  const results: Promise<Finished>[] = [];
+  let earlier: Promise<unknown> | undefined;
+  let previous: Batching | undefined;
+
+  for (const [position, call] of reply.calls.entries()) {
+    const batching = batchingOf(agent, call);
+    if (earlier && (batching !== previous || batching === 'alone')) await earlier;
+    previous = batching;
+
+    const isCut = reply.cut === true && position === reply.calls.length - 1;
+    // A call is keyed by its place, since providers reuse their ids.
+    const result = agent.gate.call(turn.branch(`call/${position}`), agent.grant, requestOf(call, isCut, earlier));
+    results.push(result);
+    earlier = earlier ? Promise.all([earlier, result]) : result;
+  }
+  await earlier;
+  return Promise.all(results);
+}
+
+type Batching = 'reads' | 'approvals' | 'alone';
+
+function batchingOf({ grant }: Agent, { name }: ToolCall): Batching {
+  const tool = grant.tools.get(name);
+  if (!tool || tool.effect === 'read') return 'reads';
+  return tool.effect === 'write' ? 'alone' : 'approvals';
+}
+
+function requestOf({ name, arguments: text }: ToolCall, isCut: boolean, after?: Promise<unknown>): CallRequest {
+  const args = isCut ? undefined : readArguments(text);
+  if (args !== undefined) return { name, args, after };
+  return { name, args: null, malformed: isCut ? CALL_CUT : CALL_NOT_JSON };
+}
