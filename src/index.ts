@@ -1,0 +1,27 @@
+export type { Hooks } from './agent/hooks.js';
+export { type Failure, ReachError } from './base/error.js';
+export type { Json, JsonObject } from './base/json.js';
+export type { AgentOptions } from './config/agent.js';
+export { loadConfig } from './config/load.js';
+export {
+  type Assessment,
+  type Caller,
+  defineTool,
+  type Schema,
+  type Tool,
+  type ToolContext,
+  type ToolFailure,
+  toolFailure,
+} from './gate/tool.js';
+export type { StoredEvent, TaskEvent } from './journal/events.js';
+export type { Image, Message, Reply, ToolCall } from './journal/message.js';
+export type { Approval, Pending, Question, Task, TaskStatus, Usage } from './journal/task.js';
+export type { Effect, ToolResult } from './journal/tool-result.js';
+export type { Progress } from './models/local/progress.js';
+export type { Model, ModelRequest } from './models/model.js';
+export type { Check } from './runtime/doctor.js';
+export type { Actor, TaskRequest } from './runtime/request.js';
+export { createRuntime, type Runtime, type RuntimeOptions } from './runtime/runtime.js';
+export type { TaskHandle } from './runtime/task-handle.js';
+export type { Page } from './runtime/task-list.js';
+export type { Run } from './task/run.js';

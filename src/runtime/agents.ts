@@ -1,0 +1,89 @@
+import { type Agent, assembleAgent } from '../agent/agent.js';
+import { ASSISTANT } from '../agent/prompts.js';
+import { ReachError } from '../base/error.js';
+import { didYouMean } from '../base/nearest.js';
+import { type AgentConfig, agentConfig } from '../config/agent.js';
+import type { Config } from '../config/schema.js';
+import type { Gate } from '../gate/gate.js';
+import type { Tool } from '../gate/tool.js';
+import type { Models } from '../models/models.js';
+import type { Toolbox } from './toolbox.js';
+
+/** What agents are built from. */
+interface Sources {
+  config: Config;
+  toolbox: Toolbox;
+  /** The names of the tools that the default assistant holds. */
+  builtIn: string[];
+  models: Models;
+  gate: Gate;
+}
+
+/** The agents of a runtime. Each is built when its first task comes, so no model is needed before then. */
+export class Agents {
+  readonly configs: ReadonlyMap<string, AgentConfig>;
+  readonly #sources: Sources;
+  readonly #built = new Map<string, Agent>();
+
+  constructor(sources: Sources) {
+    const configured = Object.entries(sources.config.agents);
+    const assistant = (): AgentConfig => agentConfig.parse({ instructions: ASSISTANT, tools: sources.builtIn });
+    this.configs = new Map(configured.length > 0 ? configured : [['assistant', assistant()]]);
+    this.#sources = sources;
+    // A misspelt tool is a fault of the config, and should not wait for a task to show.
+    for (const name of this.configs.keys()) this.toolsOf(name);
+  }
+
+  /** The agent that a request means. With only one, it need not be named. */
+  nameOf(given: string | undefined): string {
+    const names = [...this.configs.keys()];
+    const name = given ?? (names.length === 1 ? names[0] : undefined);
+    if (name !== undefined && this.configs.has(name)) return name;
+    throw new ReachError({
+      code: 'unknown_agent',
+      message: name === undefined ? 'There are several agents, and none was named.' : `There is no agent "${name}".`,
+      hint: `Name one of: ${names.join(', ')}.`,
+    });
+  }
+
+  configOf(name: string): AgentConfig {
+    return this.configs.get(name) as AgentConfig;
+  }
+
+  /** The tools that an agent is granted. */
+  toolsOf(name: string): Tool[] {
+    const { tools } = this.#sources.toolbox;
+    const granted = this.configOf(name).tools.map((entry) => {
+      const tool = typeof entry === 'string' ? tools.get(entry) : entry;
+      if (tool) return tool;
+      const message = `The agent "${name}" names the tool "${entry}", which does not exist.`;
+      throw new ReachError({ code: 'invalid_config', message, hint: didYouMean(`${entry}`, [...tools.keys()]) });
+    });
+    return [...new Set(granted)];
+  }
+
+  /** An agent ready to run, on its own model or the one that a request chose. */
+  get(name: string, model?: string): Agent {
+    const key = model === undefined ? name : `${name}\n${model}`;
+    const agent = this.#built.get(key) ?? this.#build(name, model);
+    this.#built.set(key, agent);
+    return agent;
+  }
+
+  #build(name: string, chosen: string | undefined): Agent {
+    const { config, models, gate } = this.#sources;
+    const { instructions, output, model, limits, temperature, seed, maxOutputTokens, reasoningEffort } =
+      this.configOf(name);
+    return assembleAgent({
+      name,
+      instructions,
+      tools: this.toolsOf(name),
+      output,
+      model: models.get(chosen ?? model ?? config.model),
+      sampling: { temperature, seed, maxOutputTokens, reasoningEffort },
+      budget: limits,
+      gate,
+      hooks: config.hooks,
+    });
+  }
+}

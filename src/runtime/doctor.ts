@@ -1,0 +1,57 @@
+import { access, constants } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { failureOf, ReachError } from '../base/error.js';
+import type { Parts } from './parts.js';
+
+/** One finding of `reach.doctor()`. */
+export interface Check {
+  name: string;
+  status: 'ok' | 'warn' | 'fail';
+  detail: string;
+  hint?: string;
+}
+
+type Finding = Omit<Check, 'name'>;
+
+/** Each gives a finding, or throws the reason why it fails. */
+const CHECKS: Record<string, (parts: Parts) => Finding | Promise<Finding>> = {
+  node: (): Finding => ({ status: 'ok', detail: process.version }),
+  store: checkStore,
+  workspace: checkWorkspace,
+  model: checkModel,
+};
+
+/** Checks what a runtime depends on. It calls no model and downloads nothing. */
+export function doctor(parts: Parts): Promise<Check[]> {
+  return Promise.all(
+    Object.entries(CHECKS).map(async ([name, check]): Promise<Check> => {
+      try {
+        return { name, ...(await check(parts)) };
+      } catch (error) {
+        const { message, hint } = failureOf(error, { code: 'internal', hint: '' });
+        return { name, status: 'fail', detail: message, hint };
+      }
+    }),
+  );
+}
+
+async function checkStore({ store, folders }: Parts): Promise<Finding> {
+  await store.database.execute('DELETE FROM inbox WHERE 1 = 0');
+  return { status: 'ok', detail: folders.data };
+}
+
+async function checkWorkspace({ folders }: Parts): Promise<Finding> {
+  // The workspace is made on first write, so until then it is the nearest folder above it that must be writable.
+  for (let folder = folders.workspace; ; folder = dirname(folder)) {
+    const code = await access(folder, constants.W_OK).catch((error: NodeJS.ErrnoException) => error.code);
+    if (code === undefined) return { status: 'ok', detail: folders.workspace };
+    if (code === 'ENOENT' && folder !== dirname(folder)) continue;
+    const hint = 'Give this user write access to it, or set `workspace` to another folder.';
+    throw new ReachError({ code: 'invalid_config', message: `Cannot write to ${folder} (${code}).`, hint });
+  }
+}
+
+function checkModel({ agents }: Parts): Finding {
+  const models = new Set([...agents.configs.keys()].map((name) => agents.get(name).model.id));
+  return { status: 'ok', detail: [...models].join(', ') };
+}

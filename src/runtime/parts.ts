@@ -1,0 +1,96 @@
+import { messageOf } from '../base/error.js';
+import { configPath } from '../config/folders.js';
+import type { Config } from '../config/schema.js';
+import { Gate } from '../gate/gate.js';
+import type { Tool } from '../gate/tool.js';
+import type { Task } from '../journal/task.js';
+import { Models } from '../models/models.js';
+import { Files } from '../sandbox/files/files.js';
+import type { Folders } from '../sandbox/files/view.js';
+import { Network } from '../sandbox/network/network.js';
+import type { Store } from '../store/store.js';
+import type { Execution, Program } from '../task/execution.js';
+import { Scheduler } from '../task/scheduler.js';
+import { askUser } from '../tools/ask-user.js';
+import { fileTools } from '../tools/files/index.js';
+import { webTools } from '../tools/web/index.js';
+import { Agents } from './agents.js';
+import { programFor } from './programs.js';
+import { Toolbox } from './toolbox.js';
+
+/** The parts of one runtime, wired together. Making one costs almost nothing: each loads what it needs on first use. */
+export class Parts {
+  readonly config: Config;
+  readonly folders: Folders;
+  /** The folder that this runtime's tasks may read. */
+  readonly project: string | undefined;
+  readonly store: Store;
+  readonly files: Files;
+  readonly network: Network;
+  readonly models: Models;
+  readonly gate: Gate;
+  readonly toolbox: Toolbox;
+  readonly agents: Agents;
+  readonly scheduler: Scheduler;
+
+  constructor(config: Config, folders: Folders, store: Store) {
+    const { limits, hooks, providers, onProgress } = config;
+    this.config = config;
+    this.folders = folders;
+    this.project = config.project && configPath(config, config.project);
+    this.store = store;
+    this.files = new Files(folders);
+    this.network = new Network(config.network);
+    this.models = new Models({ providers, modelCalls: limits.modelCalls, onProgress });
+    this.gate = new Gate({
+      callsInFlight: limits.toolCalls,
+      hooks,
+      workspaceOf: (user): string => this.files.workspaceOf(user),
+    });
+
+    const builtIn = this.#builtInTools();
+    const inline = Object.values(config.agents).flatMap(({ tools }) =>
+      tools.filter((tool) => typeof tool !== 'string'),
+    );
+    this.toolbox = new Toolbox(builtIn, [...config.tools, ...inline]);
+    this.agents = new Agents({ ...this, builtIn: builtIn.map(({ name }) => name) });
+
+    this.scheduler = new Scheduler({
+      store,
+      runningTasks: limits.runningTasks,
+      queuedTasks: limits.queuedTasks,
+      adopts: config.origin !== 'cli',
+      programFor: (submission): Program => programFor(this, submission),
+      onStopped: (task, execution): Promise<void> => this.#onStopped(task, execution),
+    });
+  }
+
+  /** The network as an agent may use it. */
+  networkOf(agent: string): Network {
+    return this.network.narrow(this.agents.configs.get(agent)?.network);
+  }
+
+  async close(drainMs: number): Promise<void> {
+    await this.scheduler.close(drainMs);
+    await Promise.all([this.models.close(), this.network.close()]);
+    await this.store.close();
+  }
+
+  #builtInTools(): Tool[] {
+    const { files, config } = this;
+    return [
+      ...fileTools(files),
+      ...webTools({ files, search: config.search, networkFor: ({ agent }) => this.networkOf(agent) }),
+      askUser,
+    ];
+  }
+
+  async #onStopped(task: Task, execution: Execution): Promise<void> {
+    if (task.status !== 'failed') return;
+    try {
+      await this.config.hooks.onError?.({ task: execution.task, agent: task.agent, path: '', failure: task.failure });
+    } catch (error) {
+      process.emitWarning(`The onError hook threw: ${messageOf(error)}`);
+    }
+  }
+}

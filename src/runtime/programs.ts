@@ -1,0 +1,47 @@
+import type { Agent } from '../agent/agent.js';
+import { runAgent } from '../agent/loop.js';
+import { ReachError } from '../base/error.js';
+import { agentConfig } from '../config/agent.js';
+import type { Submission } from '../journal/task.js';
+import type { Program } from '../task/execution.js';
+import type { Run } from '../task/run.js';
+import type { Parts } from './parts.js';
+
+/** The name under which a direct tool call is recorded when it is not made as any agent. */
+export const NO_AGENT = '(direct)';
+
+/** The program that runs a task. */
+export function programFor(parts: Parts, submission: Submission): Program {
+  checkNeeds(parts, submission);
+  if (submission.call) return directCall(parts, submission.agent, submission.call);
+
+  const agent = parts.agents.get(submission.agent, submission.model);
+  return { budget: parts.agents.configOf(agent.name).limits, run: (run): Promise<unknown> => runTask(run, agent) };
+}
+
+async function runTask(run: Run, agent: Agent): Promise<unknown> {
+  const { task } = run;
+  const { beforeTask } = agent.hooks;
+  const change = beforeTask && (await run.step('before', ({ path }) => beforeTask({ task, agent: agent.name, path })));
+  return runAgent(run, agent, { text: change ? change.input : task.input, images: task.images });
+}
+
+/** One tool call as a task of its own, so that it is recorded like any other. Its result is in its journal. */
+function directCall({ agents, toolbox, gate }: Parts, agent: string, call: NonNullable<Submission['call']>): Program {
+  const tools = agent === NO_AGENT ? toolbox.tools : new Map(agents.toolsOf(agent).map((tool) => [tool.name, tool]));
+  return {
+    budget: (agents.configs.get(agent) ?? agentConfig.parse({})).limits,
+    run: async (run): Promise<string> => (await gate.call(run.branch('call'), { agent, tools }, call)).path,
+  };
+}
+
+function checkNeeds({ agents, toolbox }: Parts, { agent, needs }: Submission): void {
+  const lacksAgent = agent !== NO_AGENT && !agents.configs.has(agent);
+  const tool = needs.find((name) => !toolbox.tools.has(name));
+  if (!lacksAgent && tool === undefined) return;
+  throw new ReachError({
+    code: 'cannot_resume',
+    message: `This task needs ${lacksAgent ? `the agent "${agent}"` : `the tool "${tool}"`}, which is not defined here.`,
+    hint: 'Resume it from the program or config that started it, or cancel it.',
+  });
+}

@@ -1,0 +1,126 @@
+import { addAbortListener } from 'node:events';
+import type { Json } from '../base/json.js';
+import type { AgentOptions } from '../config/agent.js';
+import { foldersOf } from '../config/folders.js';
+import { parse } from '../config/parse.js';
+import { configSchema, type Options } from '../config/schema.js';
+import type { Infer } from '../gate/tool.js';
+import type { Submission, Task } from '../journal/task.js';
+import { openStore } from '../store/store.js';
+import { Approvals } from './approvals.js';
+import { type Check, doctor } from './doctor.js';
+import { Parts } from './parts.js';
+import { programFor } from './programs.js';
+import { requestSchema, type TaskRequest } from './request.js';
+import { TaskHandle } from './task-handle.js';
+import { TaskList } from './task-list.js';
+import { Tools } from './tools.js';
+
+type AgentMap = Record<string, AgentOptions>;
+
+/** The options of `createRuntime`: the same as `reach.yaml`, and what only code can give. */
+export type RuntimeOptions<Agents extends AgentMap = AgentMap> = Omit<Options, 'agents'> & { agents?: Agents };
+
+/** The output of an agent's completed task. Where agents come from a file, their types are not known. */
+type OutputOf<Agents extends AgentMap, Name extends keyof Agents> = string extends keyof Agents
+  ? Json
+  : Agents[Name] extends infer Agent
+    ? Agent extends { output: infer Schema }
+      ? Infer<Schema>
+      : string
+    : never;
+
+/** Opens a runtime. Close it when done, or hold it with `await using`. */
+export async function createRuntime<const Agents extends AgentMap = { assistant: Record<never, never> }>(
+  options: RuntimeOptions<Agents> = {},
+): Promise<Runtime<Agents>> {
+  const config = parse(configSchema, options, 'the options', 'invalid_config');
+  const folders = foldersOf(config);
+  const store = await openStore(folders.data);
+  try {
+    return new Runtime(new Parts(config, folders, store));
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+}
+
+/** Runs agents' tasks and answers for them. Made by `createRuntime`. */
+export class Runtime<Agents extends AgentMap = AgentMap> {
+  readonly tasks: TaskList;
+  readonly approvals: Approvals;
+  readonly tools: Tools;
+  readonly #parts: Parts;
+  #closing: Promise<void> | undefined;
+
+  /** @internal */
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.tasks = new TaskList(parts);
+    this.approvals = new Approvals(parts);
+    this.tools = new Tools(parts);
+  }
+
+  /** Starts a task, and resolves once it is on disk. On a thread that waits on a question, it answers that instead. */
+  async submit<Name extends keyof Agents & string>(
+    request: TaskRequest<Name>,
+  ): Promise<TaskHandle<OutputOf<Agents, Name>>> {
+    const { agents, scheduler, config, project } = this.#parts;
+    const { signal, ...asked } = parse(requestSchema, request, 'the request', 'invalid_request');
+    signal?.throwIfAborted();
+
+    const agent = agents.nameOf(asked.agent);
+    const needs = agents.toolsOf(agent).map(({ name }) => name);
+    const submission: Submission = { ...asked, agent, origin: config.origin, project, needs };
+    const id = await scheduler.submit(submission, programFor(this.#parts, submission));
+
+    const handle = new TaskHandle<OutputOf<Agents, Name>>(this.#parts, id);
+    if (signal) cancelOnAbort(handle, signal);
+    return handle;
+  }
+
+  /** `submit`, then `wait`. A task that fails resolves too, with its `failure`. */
+  async run<Name extends keyof Agents & string>(request: TaskRequest<Name>): Promise<Task<OutputOf<Agents, Name>>> {
+    return (await this.submit(request)).wait();
+  }
+
+  /** The handle of a task, which may have been started by any process that shares the store. */
+  task(id: string): TaskHandle {
+    return new TaskHandle(this.#parts, id);
+  }
+
+  /** Resumes every task that a dead or closed runtime left unfinished, but those from a terminal. Gives their ids. */
+  async recover(): Promise<string[]> {
+    const { store, scheduler } = this.#parts;
+    const resumed: string[] = [];
+    scheduler.watchInbox();
+    for (const { id, origin } of await store.tasks.unsettled()) {
+      if (origin === 'cli' || scheduler.held(id)) continue;
+      if ((await scheduler.tryResume(id)) && scheduler.held(id)) resumed.push(id);
+    }
+    return resumed;
+  }
+
+  /** Checks the store, the workspace, the model and whatever else this runtime depends on. */
+  doctor(): Promise<Check[]> {
+    return doctor(this.#parts);
+  }
+
+  /** Lets running tasks go on for up to `drainMs`, interrupts the rest so that they can be resumed, and lets go. */
+  close({ drainMs = 0 }: { drainMs?: number } = {}): Promise<void> {
+    this.#closing ??= this.#parts.close(drainMs);
+    return this.#closing;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}
+
+/** The signal holds until the task settles, so one that outlives many tasks does not gather listeners. */
+function cancelOnAbort(task: TaskHandle<unknown>, signal: AbortSignal): void {
+  // Whoever watches the task hears of a store that fails.
+  const listener = addAbortListener(signal, () => task.cancel().catch(() => {}));
+  const stop = (): void => listener[Symbol.dispose]();
+  task.wait().then(stop, stop);
+}

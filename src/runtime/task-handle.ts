@@ -1,0 +1,73 @@
+import { ReachError } from '../base/error.js';
+import type { Json } from '../base/json.js';
+import { parse } from '../config/parse.js';
+import type { StoredEvent, TaskEvent } from '../journal/events.js';
+import type { Task } from '../journal/task.js';
+import type { TaskRow } from '../store/tasks.js';
+import { findTask, readTask, waitForTask, watchTask } from '../task/watch.js';
+import type { Parts } from './parts.js';
+import { type Actor, messageText } from './request.js';
+
+/** A task by its id, wherever it runs. Holding a handle keeps nothing in memory. */
+export class TaskHandle<Output = Json> {
+  readonly id: string;
+  readonly #parts: Parts;
+
+  /** @internal */
+  constructor(parts: Parts, id: string) {
+    this.#parts = parts;
+    this.id = id;
+  }
+
+  /** The task as it stands now. */
+  async get(actor: Actor = {}): Promise<Task<Output>> {
+    return (await readTask(this.#parts.store, await this.#find(actor))) as Task<Output>;
+  }
+
+  /** Resolves when the task ends or waits for a person. It only watches: it never resumes a task. */
+  wait(): Promise<Task<Output>> {
+    return waitForTask(this.#parts.scheduler, this.id) as Promise<Task<Output>>;
+  }
+
+  /** The task's events from its beginning, or from the one after `seq`, until `wait` would resolve. */
+  events({ after = 0 }: { after?: number } = {}): AsyncGenerator<TaskEvent, void> {
+    return watchTask(this.#parts.scheduler, this.id, after);
+  }
+
+  /** The events that are stored so far. */
+  async journal(actor: Actor = {}): Promise<StoredEvent[]> {
+    await this.#find(actor);
+    return this.#parts.store.journals.read(this.id);
+  }
+
+  /** Takes up a task that was interrupted or whose process died. Does nothing to any other. */
+  async resume(actor: Actor = {}): Promise<void> {
+    await this.#find(actor);
+    await this.#parts.scheduler.resume(this.id);
+  }
+
+  /** Stops the task for good, with its model requests and tools. Its thread stays usable. */
+  async cancel(actor: Actor = {}): Promise<void> {
+    await this.#find(actor);
+    await this.#parts.scheduler.cancel(this.id);
+  }
+
+  /** Answers the task's question, or the one with the id `question` if it has several, and resumes it. */
+  async answer(text: string, { question, ...actor }: Actor & { question?: string } = {}): Promise<void> {
+    const { store, scheduler } = this.#parts;
+    parse(messageText, text, 'the answer', 'invalid_request');
+    const { owner } = await this.#find(actor);
+    const [open] = await store.inbox.pending({ task: this.id, kind: 'question', id: question });
+    const payload = open && { id: open.id, text, by: actor.user ?? owner };
+    if (payload && (await scheduler.answer(this.id, { type: 'question.answered', payload }))) return;
+    throw new ReachError({
+      code: 'no_question',
+      message: `Task ${this.id} is not waiting for an answer.`,
+      hint: `See what it is doing with \`reach tasks show ${this.id}\`.`,
+    });
+  }
+
+  #find({ user }: Actor): Promise<TaskRow> {
+    return findTask(this.#parts.scheduler, this.id, user);
+  }
+}

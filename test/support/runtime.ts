@@ -1,0 +1,71 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createRuntime, defineTool } from 'agent-reach';
+import { scriptedModel } from 'agent-reach/testing';
+import { onTestFinished } from 'vitest';
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), 'reach-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  return folder;
+}
+
+/** A runtime that keeps its things in `folder` and is closed when the test ends. */
+export async function openRuntime(options = {}, folder = scratchFolder()) {
+  const reach = await createRuntime({ data: join(folder, '.reach'), workspace: join(folder, 'workspace'), ...options });
+  onTestFinished(() => reach.close());
+  return reach;
+}
+
+/** A runtime whose one agent, `helper`, follows a script and holds `tools`. */
+export async function scriptedRuntime(script, { tools = [], agent = {}, folder = scratchFolder(), ...options } = {}) {
+  const model = scriptedModel(script);
+  const reach = await openRuntime({ model, agents: { helper: { tools, ...agent } }, ...options }, folder);
+  return { reach, model, folder };
+}
+
+/** A tool that takes any arguments, and keeps in `calls` those of each time it ran. */
+export function spyTool(name, effect, run = () => 'done', more = {}) {
+  const calls = [];
+  const tool = defineTool({
+    name,
+    description: `The ${name} tool`,
+    input: { type: 'object' },
+    effect,
+    retry: { firstMs: 1 },
+    run(args, context) {
+      calls.push(args);
+      return run(args, context);
+    },
+    ...more,
+  });
+  return Object.assign(tool, { calls });
+}
+
+/** The text of the last message in the model's last request. */
+export function lastTold(model) {
+  return model.requests.at(-1).messages.at(-1).text;
+}
+
+/** Everything that an async iterable yields. */
+export async function collect(iterable) {
+  const items = [];
+  for await (const item of iterable) items.push(item);
+  return items;
+}
+
+/** A promise that the test resolves by hand. */
+export function latch() {
+  let open = (_value?) => {};
+  const opened = new Promise((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}
+
+/** Rejects when the signal aborts, as well-behaved work does. */
+export function untilAborted(signal) {
+  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason)));
+}
