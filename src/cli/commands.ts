@@ -1,0 +1,23 @@
+import type { Command } from 'commander';
+
+/** A command's file gives it its arguments, subcommands and action. It is loaded only when the command is named. */
+interface Entry {
+  name: string;
+  summary: string;
+  load(): Promise<{ define(command: Command): void }>;
+}
+
+/** Every command, in the order of `reach --help`. */
+export const COMMANDS: Entry[] = [
+  entry('run', 'Run one task', () => import('./commands/run.js')),
+  entry('chat', 'Talk to an agent, one task a message', () => import('./commands/chat.js')),
+  entry('tasks', 'Inspect and steer tasks', () => import('./commands/tasks.js')),
+  entry('approvals', 'Answer the calls that wait for a person', () => import('./commands/approvals.js')),
+  entry('tools', 'List and call tools', () => import('./commands/tools.js')),
+  entry('init', 'Start a project in this folder', () => import('./commands/init.js')),
+  entry('doctor', 'Check the config and this machine', () => import('./commands/doctor.js')),
+];
+
+function entry(name: string, summary: string, load: Entry['load']): Entry {
+  return { name, summary, load };
+}

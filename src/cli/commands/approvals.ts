@@ -1,0 +1,38 @@
+import type { Command } from 'commander';
+import { continueTask } from '../follow.js';
+import { pendingText } from '../pending.js';
+import { type RuntimeSession, withRuntime } from '../session.js';
+
+/** `reach approvals` */
+export function define(approvals: Command): void {
+  approvals
+    .command('list', { isDefault: true })
+    .description('Show each waiting call with its exact arguments')
+    .option('--user <id>', "only this user's")
+    .action(withRuntime(list));
+  approvals.command('approve <id>').description('Let a call run, and follow its task').action(withRuntime(approve));
+  approvals
+    .command('deny <id> [reason...]')
+    .description('Refuse a call, telling the model why, and follow its task')
+    .action(withRuntime(deny));
+}
+
+async function list(session: RuntimeSession<{ user?: string }>): Promise<void> {
+  const items = await session.reach.approvals.list({ user: session.options.user });
+  const blocks = items.map((approval) => `Task ${approval.taskId}\n${pendingText(session, approval)}`);
+  session.print({ items, next: null }, blocks.join('\n\n') || 'No call waits for approval.');
+}
+
+function approve(session: RuntimeSession, id: string): Promise<void> {
+  return decide(session, id, () => session.reach.approvals.approve(id));
+}
+
+function deny(session: RuntimeSession, id: string, reason: string[]): Promise<void> {
+  return decide(session, id, () => session.reach.approvals.deny(id, reason.join(' ') || undefined));
+}
+
+async function decide(session: RuntimeSession, id: string, act: () => Promise<unknown>): Promise<void> {
+  const approval = (await session.reach.approvals.list()).find((waiting) => waiting.id === id);
+  // Without such an approval, it is the runtime that says what is wrong.
+  await (approval ? continueTask(session, approval.taskId, act) : act());
+}
