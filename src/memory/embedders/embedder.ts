@@ -1,0 +1,11 @@
+/** Turns texts into vectors that lie close together when the texts mean much the same. */
+export interface Embedder {
+  /** Names the model. Vectors are compared only with others of the same id, and a new id re-indexes. */
+  readonly id: string;
+  /** The cosine from which a text is clearly about the query. It differs by model; 0.5 unless stated. */
+  readonly relatedFrom?: number | undefined;
+  /** One vector for each text, in order and all of one length. Rejects once the signal aborts. */
+  embed(texts: string[], signal: AbortSignal): Promise<ArrayLike<number>[]>;
+  /** Called when the runtime closes. */
+  close?(): Promise<void>;
+}

@@ -1,0 +1,176 @@
+import { setImmediate as breathe, setTimeout as delay } from 'node:timers/promises';
+import { head } from '../base/text.js';
+import type { Candidate, Candidates, Memory, MemoryFilter, MemoryStore, Probe } from '../store/memory-store.js';
+import { BATCH, type Embeddings } from './embedders/embeddings.js';
+import { sum } from './retrieval/fusion.js';
+import { type Period, periodIn } from './retrieval/period.js';
+import { AROUND, FADE_AFTER_MS, FADE_BEFORE_MS, type Ranked, rank } from './retrieval/rank.js';
+import { queryTermsOf, termsOf } from './retrieval/terms.js';
+
+/** A memory that a search found. */
+export interface Found extends Memory {
+  /** From 0 to 1. It orders the results of one search, and means nothing between searches. */
+  score: number;
+  /** It is plainly about the query, rather than just the best that there is. */
+  related: boolean;
+}
+
+/** What to look for. */
+export interface Lookup {
+  query: string;
+  limit: number;
+  filter?: MemoryFilter;
+  /** A date in the query says nothing of when the texts were stored, as with documents. */
+  timeless?: boolean;
+  /** How long to wait for the embedder before going by keywords alone. Unless stated, as long as it takes. */
+  patienceMs?: number | undefined;
+}
+
+/** How many memories are read or written between two turns of the event loop. */
+const PAGE = 100;
+const LEAST_DEPTH = 40;
+const CATCH_UP_WAIT_MS = 3_000;
+const QUERY_END_LENGTH = 400;
+const RELATED_COVERAGE = 0.3;
+
+/** Indexes texts and finds them again, for memory and knowledge alike. */
+export class Finder {
+  readonly store: MemoryStore;
+  readonly #embeddings: Embeddings | undefined;
+  readonly #catchingUp = new Map<string, Promise<boolean>>();
+
+  constructor(store: MemoryStore, embeddings: Embeddings | undefined) {
+    this.store = store;
+    this.#embeddings = embeddings;
+  }
+
+  /** Stores memories, to be found by keywords at once. They get vectors from `embed`, or else at the next search. */
+  async put(scope: string, memories: Memory[]): Promise<void> {
+    for (let start = 0; start < memories.length; start += PAGE) {
+      if (start > 0) await breathe();
+      const page = memories.slice(start, start + PAGE);
+      await this.store.put(
+        scope,
+        page.map((memory) => ({ ...memory, terms: termsOf(memory.text) })),
+      );
+    }
+  }
+
+  /** Every memory that the filter lets through, a page at a time. */
+  async *pages(scope: string, filter: MemoryFilter): AsyncGenerator<Memory[]> {
+    let page = await this.store.list(scope, filter, PAGE);
+    yield page.items;
+    while (page.next !== null) {
+      await breathe();
+      page = await this.store.list(scope, filter, PAGE, page.next);
+      yield page.items;
+    }
+  }
+
+  /** Removes all that the filter lets through, and gives their number. */
+  async remove(scope: string, filter: MemoryFilter): Promise<number> {
+    let removed = 0;
+    for await (const page of this.pages(scope, filter)) {
+      removed += await this.store.remove(
+        scope,
+        page.map(({ id }) => id),
+      );
+    }
+    return removed;
+  }
+
+  /** Gives vectors to stored memories, and tells whether that worked. */
+  async embed(scope: string, memories: Memory[]): Promise<boolean> {
+    if (!this.#embeddings) return false;
+    for (let start = 0; start < memories.length; start += BATCH) {
+      const batch = memories.slice(start, start + BATCH);
+      const vectors = await this.#embeddings.attempt(batch.map(({ text }) => text));
+      if (!vectors) return false;
+      const byId = new Map(batch.map(({ id }, index) => [id, vectors[index] as Float32Array]));
+      await this.store.setVectors(scope, this.#embeddings.id, byId);
+    }
+    return true;
+  }
+
+  /** Embeds all in a scope that has no vector from today's embedder, and tells whether it got through. */
+  catchUp(scope: string): Promise<boolean> {
+    const running = this.#catchingUp.get(scope) ?? this.#embedRest(scope).finally(() => this.#catchingUp.delete(scope));
+    this.#catchingUp.set(scope, running);
+    return running;
+  }
+
+  /** The best memories of the scopes. `whole` is false if some vectors were missing, so that a later search may differ. */
+  async search(scopes: string[], lookup: Lookup): Promise<{ found: Found[]; whole: boolean }> {
+    const { limit, filter = {}, patienceMs } = lookup;
+    const query = bothEnds(lookup.query);
+    const pages = await Promise.all(scopes.map((scope) => this.store.list(scope, {}, 1)));
+    const filled = scopes.filter((_, index) => pages[index]?.items.length);
+    if (filled.length === 0 || !query.trim()) return { found: [], whole: true };
+
+    const embedding = await within(patienceMs, this.#embedQuery(query));
+    const caughtUp =
+      embedding && (await within(CATCH_UP_WAIT_MS, Promise.all(filled.map((each) => this.catchUp(each)))));
+    const now = new Date();
+    const period = lookup.timeless ? undefined : periodIn(query, now);
+    const terms = queryTermsOf(query);
+    const probe = { terms, embedding, filter, depth: Math.max(limit, LEAST_DEPTH), around: AROUND };
+    const answers = await Promise.all(filled.map((scope) => this.#ask(scope, probe, period)));
+
+    const frequencies = terms.map((_, term) => sum(answers.map((answer) => answer.frequencies[term] ?? 0)));
+    const total = sum(answers.map((answer) => answer.total));
+    const candidates = answers.flatMap((answer) => answer.candidates);
+    const ranked = rank({ text: query, terms, frequencies, total, period, now: now.getTime() }, candidates);
+    const found = ranked.slice(0, limit).map((entry) => this.#toFound(entry));
+    return { found, whole: !this.#embeddings || caughtUp?.every(Boolean) === true };
+  }
+
+  /** Resolves once no embedding is under way, which is soon if the embedder has been closed. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.#catchingUp.values());
+  }
+
+  async #embedRest(scope: string): Promise<boolean> {
+    while (this.#embeddings) {
+      const batch = await this.store.unembedded(scope, this.#embeddings.id, BATCH);
+      if (batch.length === 0) break;
+      if (!(await this.embed(scope, batch))) return false;
+      await breathe();
+    }
+    return true;
+  }
+
+  async #embedQuery(query: string): Promise<Probe['embedding']> {
+    const [vector] = (await this.#embeddings?.attempt([query])) ?? [];
+    return vector && this.#embeddings && { embedder: this.#embeddings.id, vector };
+  }
+
+  /** A period that the query names gets a search of its own, so that better matches from other times cannot crowd it out. */
+  async #ask(scope: string, probe: Probe, period: Period | undefined): Promise<Candidates> {
+    const answer = await this.store.search(scope, probe);
+    if (!period) return answer;
+    const since = Math.max(period.since - FADE_BEFORE_MS, probe.filter.since ?? -Infinity);
+    const until = Math.min(period.until + FADE_AFTER_MS, probe.filter.until ?? Infinity);
+    const dated = await this.store.search(scope, { ...probe, filter: { ...probe.filter, since, until } });
+    const byId = new Map<string, Candidate>([...answer.candidates, ...dated.candidates].map((each) => [each.id, each]));
+    return { ...answer, candidates: [...byId.values()] };
+  }
+
+  #toFound({ candidate, match, score }: Ranked): Found {
+    const { terms, position, similarity = -1, ...memory } = candidate;
+    const related = match.coverage >= RELATED_COVERAGE || similarity >= (this.#embeddings?.relatedFrom ?? 1);
+    return { ...memory, score, related };
+  }
+}
+
+/** In a long message, the request stands before or after what was pasted. */
+function bothEnds(query: string): string {
+  if (query.length <= 2 * QUERY_END_LENGTH) return query;
+  return `${query.slice(-QUERY_END_LENGTH).toWellFormed()}\n${head(query, QUERY_END_LENGTH)}`;
+}
+
+/** The result of work, or nothing if it takes too long. The work goes on either way. */
+export async function within<T>(ms: number | undefined, work: Promise<T>): Promise<T | undefined> {
+  if (ms === undefined) return work;
+  const timer = new AbortController();
+  return Promise.race([work, delay(ms, undefined, { signal: timer.signal })]).finally(() => timer.abort());
+}

@@ -1,0 +1,71 @@
+/** Memories and passages with their keyword index, and the collections and documents that passages belong to. */
+export const MEMORY = `
+  CREATE TABLE memories (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    scope TEXT NOT NULL,
+    id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    agent TEXT,
+    thread TEXT,
+    position INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    source TEXT NOT NULL,
+    tainted INTEGER NOT NULL,
+    superseded_by TEXT,
+    -- Empty until there is a vector. Then signs has a bit for each dimension, and vector a signed byte.
+    embedder TEXT NOT NULL DEFAULT '',
+    signs BLOB,
+    vector BLOB,
+    terms TEXT NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (scope, id)
+  ) STRICT;
+  CREATE INDEX memories_in_order ON memories (scope, number);
+  CREATE INDEX memories_by_thread ON memories (scope, thread, position);
+  -- Holds all that the first pass of a search reads, so that it never visits the table.
+  CREATE INDEX memories_to_scan ON memories (scope, embedder, at, kind, agent, thread, signs, superseded_by)
+    WHERE superseded_by IS NULL;
+
+  -- Each term is indexed behind its scope, so a search neither reads nor counts the terms of anyone else.
+  CREATE VIEW memory_words AS
+    SELECT number, hex(scope) || 'x' || replace(terms, ' ', ' ' || hex(scope) || 'x') AS words FROM memories;
+  CREATE VIRTUAL TABLE memory_index USING fts5(words, content = '', detail = none, columnsize = 0, tokenize = ascii);
+  CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab(memory_index, row);
+  CREATE TRIGGER memory_added AFTER INSERT ON memories BEGIN
+    INSERT INTO memory_index (rowid, words) SELECT number, words FROM memory_words WHERE number = new.number;
+  END;
+  CREATE TRIGGER memory_removed BEFORE DELETE ON memories BEGIN
+    INSERT INTO memory_index (memory_index, rowid, words)
+      SELECT 'delete', number, words FROM memory_words WHERE number = old.number;
+  END;
+  CREATE TRIGGER memory_changing BEFORE UPDATE OF terms ON memories WHEN old.terms <> new.terms BEGIN
+    INSERT INTO memory_index (memory_index, rowid, words)
+      SELECT 'delete', number, words FROM memory_words WHERE number = old.number;
+  END;
+  CREATE TRIGGER memory_changed AFTER UPDATE OF terms ON memories WHEN old.terms <> new.terms BEGIN
+    INSERT INTO memory_index (rowid, words) SELECT number, words FROM memory_words WHERE number = new.number;
+  END;
+
+  -- 32-bit floats, by the digest of an embedder's id and a text. Any row may be deleted.
+  CREATE TABLE cached_vectors (
+    digest TEXT PRIMARY KEY,
+    vector BLOB NOT NULL
+  ) STRICT;
+
+  CREATE TABLE collections (
+    name TEXT PRIMARY KEY,
+    domain TEXT NOT NULL,
+    -- New at every change, so that any process can tell whether what it has cached still holds.
+    version TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE documents (
+    collection TEXT NOT NULL,
+    source TEXT NOT NULL,
+    title TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    passages INTEGER NOT NULL,
+    at INTEGER NOT NULL,
+    UNIQUE (collection, source)
+  ) STRICT;
+`;
