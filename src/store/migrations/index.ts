@@ -1,4 +1,5 @@
 import { TASKS } from './001-tasks.js';
+import { MEMORY } from './002-memory.js';
 
 /** A store's version is the number of these that it has had. Once released, a migration never changes. */
-export const MIGRATIONS: readonly string[] = [TASKS];
+export const MIGRATIONS: readonly string[] = [TASKS, MEMORY];
