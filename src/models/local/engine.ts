@@ -46,8 +46,14 @@ export class Engine {
     return this.#sequence.contextSize;
   }
 
-  /** A conversation in the model's own chat format. Text inside it never becomes one of the format's own tokens. */
-  tokenise(chatHistory: ChatHistoryItem[]): Token[] {
+  /** Whether the model was trained to read a tool's result, as its chat template tells. */
+  get readsResults(): boolean {
+    return this.#sequence.model.fileInfo.metadata.tokenizer.chat_template?.includes('<tool_response>') ?? false;
+  }
+
+  /** Turns and the opening of a reply in the model's own chat format. Their text cannot end a turn or begin one. */
+  tokenise(turns: ChatHistoryItem[], opening: string): Token[] {
+    const chatHistory: ChatHistoryItem[] = [...turns, { type: 'model', response: [opening] }];
     return this.#template.generateContextState({ chatHistory }).contextText.tokenize(this.#sequence.model.tokenizer);
   }
 

@@ -31,14 +31,15 @@ interface Passage {
  */
 export async function writeReply(engine: Engine, request: ModelRequest): Promise<Omit<Reply, 'model'>> {
   const { prompt, messages, outputSchema, signal } = request;
-  const input = engine.tokenise(transcript(prompt, messages, ''));
+  const turns = transcript(prompt, messages, engine.readsResults);
+  const input = engine.tokenise(turns, '');
   const room = outputRoom(engine, input.length, request);
   const cachedTokens = await engine.read(input, signal);
 
   const first = await write(engine, input, room, request, outputSchema && replyGrammar(prompt.tools, outputSchema));
   let { call, cut, tokens } = first;
   if (call && !outputSchema && !cut) {
-    const upToCall = engine.tokenise(transcript(prompt, messages, first.text));
+    const upToCall = engine.tokenise(turns, first.text);
     await engine.read(upToCall, signal);
     const second = await write(engine, upToCall, room - tokens, request, replyGrammar(prompt.tools));
     ({ call, cut } = second);

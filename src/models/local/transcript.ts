@@ -10,11 +10,14 @@ ${CALL_TAG}
 </tool_call>
 Call a tool whenever the request needs one. If none is needed, answer in plain text.`;
 
+/** Without this, a model that learnt only to make calls repeats its call or copies the result out. */
+const AFTER_RESULT = 'Use this result to answer in plain text, or call a different tool if the request needs one.';
+
 const IMAGE_NOTICE = '[An image was attached, but you cannot see images.]';
 
-/** A conversation as plain turns that any chat format can hold, ending in a reply that begins with `opening`. */
-export function transcript(prompt: Prompt, messages: readonly Message[], opening: string): ChatHistoryItem[] {
-  return [{ type: 'system', text: systemText(prompt) }, ...messages.map(turn), { type: 'model', response: [opening] }];
+/** A conversation as plain turns that any chat format can hold. */
+export function transcript(prompt: Prompt, messages: readonly Message[], readsResults: boolean): ChatHistoryItem[] {
+  return [{ type: 'system', text: systemText(prompt) }, ...messages.map((message) => turn(message, readsResults))];
 }
 
 /** Reads a call that was written under the grammar. It may have been cut off anywhere. */
@@ -32,13 +35,15 @@ function systemText({ system, tools }: Prompt): string {
   return `${system}\n\n# Tools\n\nYou have access to the following tools:\n<tools>\n${list.join('\n')}\n</tools>\n\n${TOOL_INSTRUCTIONS}`;
 }
 
-function turn(message: Message): ChatHistoryItem {
+function turn(message: Message, readsResults: boolean): ChatHistoryItem {
   if (message.role === 'assistant') {
     const { text, calls } = message.reply;
     return { type: 'model', response: [text + calls.map(callText).join('\n')] };
   }
   const text = message.images?.length ? `${message.text}\n${IMAGE_NOTICE}` : message.text;
-  return { type: 'user', text: message.role === 'tool' ? `<tool_response>\n${text}\n</tool_response>` : text };
+  if (message.role === 'user') return { type: 'user', text };
+  if (readsResults) return { type: 'user', text: `<tool_response>\n${text}\n</tool_response>` };
+  return { type: 'user', text: `${message.call.name} returned:\n${text}\n\n${AFTER_RESULT}` };
 }
 
 function callText(call: ToolCall): string {
