@@ -45,7 +45,8 @@ export class Execution implements Workload {
     this.journal = journal;
     this.store = store;
     // Every step in flight listens, and a wide fan-out is no leak.
-    setMaxListeners(0, this.signal);
+    // Not 0: on Node 20, undici's `fetch` throws on a signal with that limit.
+    setMaxListeners(Number.POSITIVE_INFINITY, this.signal);
     journal.onBroken = (error): void => this.stop({ kind: 'broken', error });
   }
 
