@@ -28,6 +28,10 @@ const LAZY_SOURCES = [
   'file',
 ];
 
+/** Pictures no larger than this are icons, spacers and trackers. */
+const ICON_SIZE = 32;
+const EMOJI = /^\p{Extended_Pictographic}\P{L}{0,10}$/u;
+
 /** Characters that Markdown would read as syntax where they stand. */
 const SYNTAX = /[*`]|\\(?=[!-/:-@[-`{-~]|$)|(?<![\p{L}\p{N}])_|\](?=[(:])|<(?=[a-z/!?])|&(?=#?\w{1,9};)|~(?=~)/giu;
 const MAY_HOLD_SYNTAX = /[*`\\_\]<&~]/;
@@ -98,7 +102,8 @@ function label(text: string): string {
 }
 
 function image({ attributes }: Element, base: string | undefined): string {
-  if (Number.parseInt(attributes.width ?? '', 10) <= 2 || Number.parseInt(attributes.height ?? '', 10) <= 2) return '';
+  if (EMOJI.test(attributes.alt ?? '')) return attributes.alt ?? '';
+  if (Number(attributes.width) <= ICON_SIZE && Number(attributes.height) <= ICON_SIZE) return '';
   const candidates = (attributes['data-srcset'] ?? attributes.srcset)?.trim().split(/,?\s/, 1)[0];
   const sources = [...LAZY_SOURCES.map((name) => attributes[name]), attributes.src, candidates];
   const source = sources.find((text) => text && /[./]/.test(text) && !text.startsWith('data:'));

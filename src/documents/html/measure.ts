@@ -1,59 +1,75 @@
 import type { Element } from './tree.js';
 
-/** How much text an element holds, in characters of English. */
+/** How much text an element holds, in letters. */
 export interface Size {
   text: number;
   /** The part of the text that is in links. */
   linked: number;
   links: number;
-  /** The part that reads as content: long runs with few links. */
+  /** How many of its lines are one long link, as the headline of another page is. */
+  headlines: number;
+  /** The part of the text that reads as content: long runs with few links. */
   prose: number;
-  /** The prose of the element's own paragraphs, as opposed to that of containers in it. */
+  /** The prose of its own paragraphs, as opposed to that of containers in it. */
   own: number;
+  /** The text that stands directly in it, in no child. */
+  bare: number;
 }
 
 /** The sizes of the elements of a tree. */
 export type Sizes = (element: Element) => Size;
 
-const NOTHING: Size = { text: 0, linked: 0, links: 0, prose: 0, own: 0 };
+/** A run of text this long counts in full as prose; a shorter one in proportion. */
 const FULL_PROSE = 100;
+const HEADLINE_LENGTH = 15;
+const PARAGRAPH = /^(p|pre|ul|ol|dl|blockquote|h\d)$/;
+const empty = (): Size => ({ text: 0, linked: 0, links: 0, headlines: 0, prose: 0, own: 0, bare: 0 });
 
-/** Measures every element under a root, in one pass. */
-export function measure(root: Element): Sizes {
+/** Measures every element under a root, in one pass, as if the `ignored` ones were not there. */
+export function measure(root: Element, ignored?: Set<Element>): Sizes {
   const sizes = new Map<Element, Size>();
 
   function visit(element: Element, inLink: boolean): Size {
-    const isLink = element.tag === 'a' && element.attributes.href !== undefined;
-    const size = { ...NOTHING, links: isLink ? 1 : 0 };
-    let runText = 0;
-    let runLinked = 0;
+    const isLink = element.tag === 'a' && /^[^#]/.test(element.attributes.href ?? '');
+    const size = empty();
+    const run = { text: 0, linked: 0, links: isLink ? 1 : 0 };
     for (const child of element.children) {
       if (typeof child === 'string') {
         const length = lengthOf(child);
-        runText += length;
-        if (inLink || isLink) runLinked += length;
+        run.text += length;
+        size.bare += length;
+        if (inLink || isLink) run.linked += length;
         continue;
       }
+      if (ignored?.has(child)) continue;
       const inner = visit(child, inLink || isLink);
-      size.links += inner.links;
-      if (child.breaksLine) {
-        size.text += inner.text;
-        size.linked += inner.linked;
-        size.prose += inner.prose;
-      } else {
-        runText += inner.text;
-        runLinked += inner.linked;
-      }
+      const sum = child.breaksLine ? size : run;
+      sum.text += inner.text;
+      sum.linked += inner.linked;
+      sum.links += inner.links;
+      if (!child.breaksLine) continue;
+      size.prose += inner.prose;
+      size.headlines += inner.headlines;
+      if (isParagraph(child)) size.own += inner.prose;
     }
-    size.text += runText;
-    size.linked += runLinked;
-    size.prose += proseOf(runText, runLinked);
+    const prose = proseOf(run.text, run.linked);
+    size.text += run.text;
+    size.linked += run.linked;
+    size.links += run.links;
+    size.prose += prose;
+    size.own += prose;
+    if (run.linked > HEADLINE_LENGTH && run.linked > run.text * 0.8) size.headlines++;
     sizes.set(element, size);
     return size;
   }
 
   visit(root, false);
-  return (element) => sizes.get(element) ?? NOTHING;
+  return (element) => sizes.get(element) ?? empty();
+}
+
+/** Whether an element is a unit of running text, as opposed to a container of such. */
+export function isParagraph({ tag }: Element): boolean {
+  return PARAGRAPH.test(tag);
 }
 
 function proseOf(text: number, linked: number): number {

@@ -89,6 +89,13 @@ export function closest(start: Element | undefined, test: (element: Element) => 
   return element;
 }
 
+/** An element and its ancestors. */
+export function lineage(start: Element | undefined): Set<Element> {
+  const elements = new Set<Element>();
+  for (let element = start; element; element = element.parent) elements.add(element);
+  return elements;
+}
+
 /** The children that are elements. */
 export function elementsOf(parent: Element): Element[] {
   return parent.children.filter((child) => typeof child !== 'string');

@@ -16,6 +16,8 @@ export function isNotText({ tag, attributes, parent }: Element): boolean {
 /** Whether the markup hides an element. Style sheets are not read. */
 export function isHidden({ attributes }: Element): boolean {
   const { hidden, style, class: classes } = attributes;
+  // A reader gets to a closed tab by a click.
+  if (attributes.role === 'tabpanel') return false;
   if (hidden !== undefined && hidden !== 'until-found') return true;
   if (style && HIDING_STYLE.test(style)) return true;
   return !!classes && HIDING_CLASS.test(classes) && !SHOWN_WHEN_WIDE.test(classes);
