@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { table } from '#internal/cli/format.js';
@@ -40,18 +40,18 @@ test.for([
   expect(stderr).toBe(`Error (${printed.error.code}): ${printed.error.message}\n${printed.error.hint}\n`);
 });
 
-test('an endpoint that hangs up fails the task by name, without a stack trace', async () => {
-  const server = createServer((socket) => socket.destroy());
+test('an endpoint that serves no model fails the task by name, without a stack trace', async () => {
+  const server = createServer((_, response) => response.writeHead(404).end('<html>Not found</html>'));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close());
-  const host = `127.0.0.1:${server.address().port}`;
-  const config = { providers: { gone: { baseUrl: `http://${host}/v1` } }, model: 'gone/model' };
+  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  const config = { providers: { gone: { baseUrl } }, model: 'gone/model' };
   const { reach } = await cliProject({ config });
 
   const { status, stderr } = await reach('run', 'Hi');
 
   expect(status).toBe(1);
-  expect(stderr).toContain(host);
+  expect(stderr).toMatch(/gone.*404/);
   expect(stderr).not.toMatch(/^\s+at /m);
 });
 

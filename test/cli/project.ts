@@ -9,7 +9,7 @@ import { stringify } from 'yaml';
 import { findProgram, needs } from '../support/needs.js';
 import { scratchFolder } from '../support/runtime.js';
 
-export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /**
  * A project folder to run `reach` in. With a `script`, its model is a scripted one; `config` is the rest of reach.yaml.
