@@ -1,14 +1,15 @@
+import { posterIn, removeEchoes } from './discussion.js';
 import { measure, type Sizes } from './measure.js';
-import { namesOf } from './roles.js';
 import type { Survey } from './survey.js';
 import { isDataTable } from './table.js';
-import { type Element, findAll, isHeading, lineage, lineOf, removeAll, words } from './tree.js';
+import { type Element, findAll, isHeading, lineage, removeAll, words } from './tree.js';
 import { isHidden } from './unseen.js';
 
 /** Tells whether an element holds the content, given the share of the page's prose that would prove it. */
 type ContentTest = (element: Element, share: number) => boolean;
 
-const LANDMARKS = words('nav footer aside noscript');
+const LANDMARKS = words('nav footer aside');
+const LEAST_POST_PROSE = 100;
 const MAX_DETAIL_PROSE = 200;
 /** The least prose of an article, and the most of the frame round it, on a page that hides the article. */
 const HIDDEN_ARTICLE = { prose: 1500, frame: 600 };
@@ -20,8 +21,11 @@ const HIDDEN_ARTICLE = { prose: 1500, frame: 600 };
 export function removeClutter(page: Element, survey: Survey): void {
   removeHidden(page, survey);
   if (survey.isDiscussion) removeEchoes(page);
-  else removeComments(page, survey);
-  removeFurniture(page, survey);
+  const comments = survey.isDiscussion ? new Set<Element>() : findComments(page, survey);
+  removeFurniture(page, measure(page, comments), survey);
+  // Comments on next to nothing are a discussion, whatever the page calls itself.
+  const isWorthComment = comments.size > 0 && measure(page, comments)(page).prose > LEAST_POST_PROSE;
+  if (isWorthComment) removeAll(page, (element) => comments.has(element));
 }
 
 /** Some pages hide their whole article until a script has run. Only then is hidden text read. */
@@ -38,26 +42,19 @@ function removeHidden(page: Element, { roles, spine }: Survey): void {
 }
 
 /** Comments often outweigh their article, so size alone hardly ever spares them. */
-function removeComments(page: Element, survey: Survey): void {
+function findComments(page: Element, survey: Survey): Set<Element> {
   const holdsContent = contentTest(page, measure(page), survey);
-  removeAll(page, (element) => survey.roles.get(element) === 'comments' && !holdsContent(element, 0.97));
+  return new Set(findAll(page, (element) => survey.roles.get(element) === 'comments' && !holdsContent(element, 0.97)));
 }
 
-/** What a forum repeats: signatures, and earlier posts quoted in replies. */
-function removeEchoes(page: Element): void {
-  removeAll(page, (element) => {
-    const names = namesOf(element);
-    return names.includes('signature') || (element.tag === 'blockquote' && names.includes('quote'));
-  });
-}
-
-function removeFurniture(page: Element, survey: Survey): void {
-  const sizes = measure(page);
+function removeFurniture(page: Element, sizes: Sizes, survey: Survey): void {
   const holdsContent = contentTest(page, sizes, survey);
-  const data = namedData(page, sizes, survey);
+  const data = new Set([...namedData(page, sizes, survey), ...misnamedItems(page, sizes, survey)]);
   removeAll(page, (element) => {
     const role = survey.roles.get(element);
     if (data.has(element)) return false;
+    // Beside the same content in the page proper, a fallback would double it.
+    if (element.tag === 'noscript') return sizes(element).prose <= sizes(page).prose * 0.8;
     if (role === 'furniture') return !holdsContent(element, LANDMARKS.has(element.tag) ? 0.8 : 0.5);
     if (role !== 'detail' || isHeading(element) || isInSentence(element, sizes)) return false;
     if (sizes(element).prose > MAX_DETAIL_PROSE || holdsContent(element, 0.3)) return false;
@@ -66,10 +63,20 @@ function removeFurniture(page: Element, survey: Survey): void {
 }
 
 /** In a table of data, a cell named `date` or `share` is data too. */
-function namedData(page: Element, sizes: Sizes, { roles }: Survey): Set<Element> {
+function namedData(page: Element, sizes: Sizes, { roles }: Survey): Element[] {
   const isData = (element: Element): boolean =>
     element.tag === 'table' && sizes(element).linked < sizes(element).text * 0.8 && isDataTable(element);
-  return new Set(findAll(page, isData).flatMap((table) => findAll(table, (element) => roles.has(element))));
+  return findAll(page, isData).flatMap((table) => findAll(table, (element) => roles.has(element)));
+}
+
+/** Details of one class that together hold much of the page are its items: posts, offers, people. */
+function misnamedItems(page: Element, sizes: Sizes, { roles }: Survey): Element[] {
+  const details = [...roles.keys()].filter((element) => roles.get(element) === 'detail' && element.attributes.class);
+  const prose = new Map<string | undefined, number>();
+  for (const detail of details) {
+    prose.set(detail.attributes.class, (prose.get(detail.attributes.class) ?? 0) + sizes(detail).prose);
+  }
+  return details.filter(({ attributes }) => (prose.get(attributes.class) ?? 0) > sizes(page).prose * 0.3);
 }
 
 function contentTest(page: Element, sizes: Sizes, { heading, roles, spine }: Survey): ContentTest {
@@ -91,9 +98,7 @@ function isInSentence(element: Element, sizes: Sizes): boolean {
 
 /** Cuts the box about a post's author down to the name. Tells whether it has one. */
 function keepOnlyPoster(box: Element): boolean {
-  const isName = (element: Element): boolean =>
-    !element.breaksLine && /user[-_]?name|author|nickname/i.test(element.attributes.class ?? '');
-  const name = (isName(box) ? [box] : findAll(box, isName)).map(lineOf).find(Boolean);
+  const name = posterIn(box);
   if (name) box.children = [name];
   return name !== undefined;
 }

@@ -22,6 +22,7 @@ const DATE_NAMES = [
   'dc.date',
   'citation_date',
 ];
+const BYLINE = /^(by |作者[:：]\s*)/i;
 const DAY = /((?:19|20)\d\d)\s?[-/.年]\s?(1[0-2]|0?[1-9])\s?[-/.月]\s?(3[01]|[12]\d|0?[1-9])/;
 
 /** Reads title, author and date from structured data, `<meta>` tags and then the markup. */
@@ -33,7 +34,7 @@ export function readMetadata(root: Element): Metadata {
   const dates = [article.datePublished, ...DATE_NAMES.map((name) => tags.get(name))];
   const date = dates.map(dayOf).find(Boolean) ?? markedDate(root);
   const title = excerpt(titleOf(root, tags.get('og:title')), MAX_LENGTH);
-  return { title, ...(author && { author: excerpt(author, MAX_LENGTH) }), ...(date && { date }) };
+  return { title, ...(author && { author: excerpt(author.replace(BYLINE, ''), MAX_LENGTH) }), ...(date && { date }) };
 }
 
 function metaTags(root: Element): Map<string, string> {
@@ -62,10 +63,15 @@ function titleOf(root: Element, shared: string | undefined): string {
   const [element] = findAll(root, ({ tag }) => tag === 'title' || tag === 'svg').filter(({ tag }) => tag === 'title');
   const stated = element ? lineOf(element) : '';
   const headings = findAll(root, ({ tag }) => tag === 'h1' || tag === 'h2').map(lineOf);
-  const repeats = (title: string | undefined, heading: string): boolean =>
-    !!title && heading.length * 3 > title.length && title.startsWith(heading);
-  const repeated = headings.find((heading) => repeats(shared, heading) || repeats(stated, heading));
+  const titles = [shared ?? '', stated].map((title) => excerpt(title, MAX_LENGTH));
+  const repeated = headings.find((heading) => heading && titles.some((title) => isMainPart(heading, title)));
   return repeated || shared || stated || headings[0] || '';
+}
+
+function isMainPart(heading: string, title: string): boolean {
+  if (!title.startsWith(heading)) return false;
+  const [rest, ...others] = title.slice(heading.length).split(/[-–—|_·»]/);
+  return !rest?.trim() && others.every((part) => part.trim().length <= heading.length);
 }
 
 function markedAuthor(root: Element): string | undefined {
@@ -73,7 +79,7 @@ function markedAuthor(root: Element): string | undefined {
     attributes.rel === 'author' ||
     attributes.itemprop === 'author' ||
     /(^|\s)(author|author[-_]name|byline)(\s|$)/.test(attributes.class ?? '');
-  const names = findAll(root, isAuthor).map((element) => lineOf(element).replace(/^(by |作者[:：]\s*)/i, ''));
+  const names = findAll(root, isAuthor).map(lineOf);
   return names.find((name) => name && name.length < 60);
 }
 
@@ -81,7 +87,16 @@ function markedDate(root: Element): string | undefined {
   const isDate = ({ tag, attributes }: Element): boolean =>
     tag === 'time' || /(^|[\s_-]|pub|post)(date|time)(\s|$)/i.test(attributes.class ?? attributes.id ?? '');
   const [first] = findAll(root, isDate);
-  return first && dayOf(first.attributes.datetime ?? lineOf(first));
+  const stamped = first && dayOf(first.attributes.datetime ?? lineOf(first));
+  return stamped ?? dayOf(findAll(root, isDateline)[0]?.children.find((child) => typeof child === 'string'));
+}
+
+/** Chinese news pages mark nothing, but give the day and the minute in a short line of their own. */
+function isDateline({ tag, children }: Element): boolean {
+  const text = children.find((child) => typeof child === 'string');
+  return (
+    tag !== 'script' && text !== undefined && text.length < 100 && /\d{4}[-年]\d\d?[-月]\d\d?日?\s*\d\d:\d\d/.test(text)
+  );
 }
 
 function dayOf(text: Json | undefined): string | undefined {

@@ -16,12 +16,14 @@ const DETAIL_TAGS = words('button form label');
 const DETAILS = words(`menu foot skip sponsor promo banner social subscription signup cta overlay tooltip login search
   print byline author bio meta metadata tags date timestamp dateline caption credit copyright disclaimer rating stats
   actions controls tools form filters feedback profile postprofile avatar user userinfo reactions votes vote editsection`);
+/** Content whose name has one of those words in it. */
+const LOOKALIKE = /user content|search (results?|grid|list)/;
 const COMMENTS = words('comment comments commentlist disqus respond replies');
 const NOTES = words('note notes footnote footnotes sidenote admonition tip warning caution danger');
 const BODY = /(?:article|entry|post|story|blog|news)[-_]*(?:body|content|text)(?:\s|$)/i;
 
 /** Classes that tell a state, a topic or a style, not what the element is: `has-sidebar`, `tag-social`, `print:flex`. */
-const MODIFIER = /^(?:tag|category)-|\b(?:has|no|with|without)-|[:[]/;
+const MODIFIER = /^(?:tag|category)-|\b(?:has|no|with|without)-|-id-\d|[:[]/;
 /** The id of one of these is a link target, made from words that may be about anything. */
 const ANCHORED = words('section h1 h2 h3 h4 h5 h6 dl dt');
 
@@ -35,7 +37,7 @@ export function roleOf(element: Element): Role {
   if (FURNITURE_TAGS.has(tag) || FURNITURE_ROLES.has(attributes.role ?? '')) return 'furniture';
   if (isNamed(COMMENTS)) return 'comments';
   if (isNamed(FURNITURE)) return 'furniture';
-  if (DETAIL_TAGS.has(tag) || isNamed(DETAILS)) return 'detail';
+  if (DETAIL_TAGS.has(tag) || (isNamed(DETAILS) && !LOOKALIKE.test(names.join(' ')))) return 'detail';
 
   return BODY.test(attributes.class ?? '') || BODY.test(attributes.id ?? '') ? 'body' : undefined;
 }

@@ -15,6 +15,7 @@ export interface Survey {
 const DISCUSSION_TYPE = /DiscussionForumPosting|QAPage/;
 const DISCUSSION_URL =
   /[/.](forums?|bbs|threads?|topic|viewtopic|showthread|discussions?|discuss|questions?|issues|pull|comments)([/.?]|-\d)/;
+const DISCUSSION_TITLE = /(topic|thread|question|discussion)[-_]title/i;
 /** Where a title is repeated other than at the head of the content: breadcrumbs, lists of pages. */
 const ECHOES_TITLE = words('title a li option');
 
@@ -22,7 +23,7 @@ const ECHOES_TITLE = words('title a li option');
 export function survey(page: Element, title: string, url: string | undefined): Survey {
   const heading = titleHeading(page, title);
   const roles = new Map<Element, Role>();
-  let isDiscussion = DISCUSSION_URL.test(url ?? '');
+  let isDiscussion = DISCUSSION_URL.test(url ?? '') || DISCUSSION_TITLE.test(heading?.attributes.class ?? '');
 
   function visit(element: Element): void {
     isDiscussion ||= declaresDiscussion(element);

@@ -2,15 +2,20 @@ import { type Element, words } from './tree.js';
 
 const NOT_TEXT = words(`script style title meta link template svg canvas iframe object embed video audio map select
   textarea datalist noframes rp rt`);
+const LINE_NUMBERS = /^(linenos?|ln|lnt|line-number|line-numbers-rows|pre-numbering)$/;
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden|(?:left|text-indent)\s*:\s*-\d{4}/i;
 const HIDING_CLASS = /(?:^|\s)(?:hidden|hide|d-none|is-hidden|sr-only|visually-?hidden|screen-reader-text)(?:\s|$)/;
 const SHOWN_WHEN_WIDE = /(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)/;
 
-/** Whether an element never gives text to a reader: a script, a player, a control. */
+/** Whether an element never gives text to a reader: a script, a player, a control, the numbers beside code. */
 export function isNotText({ tag, attributes, parent }: Element): boolean {
   // A checkbox in a list is a task.
   if (tag === 'input') return attributes.type !== 'checkbox' || parent?.tag !== 'li';
-  return NOT_TEXT.has(tag);
+  return (
+    NOT_TEXT.has(tag) ||
+    LINE_NUMBERS.test(attributes.class ?? '') ||
+    (tag === 'td' && /gutter/.test(attributes.class ?? ''))
+  );
 }
 
 /** Whether the markup hides an element. Style sheets are not read. */

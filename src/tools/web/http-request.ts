@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
 import { parseJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
-import { defineTool, type Tool, type ToolContext } from '../../gate/tool.js';
+import { type Assessment, defineTool, type Tool, type ToolContext, toolFailure } from '../../gate/tool.js';
 import type { Network } from '../../sandbox/network/network.js';
 import type { NetworkResponse } from '../../sandbox/network/transport.js';
 import { requestInTime, statusError, webFailure } from './fetch.js';
@@ -27,8 +27,11 @@ interface HttpData {
   body: string;
 }
 
-/** Headers that choose among representations. Any other could carry data out, or override the method. */
+/** Headers that choose among representations. Any other could carry data out. */
 const PLAIN_HEADER = /^(accept|content-type): *(\*\/\*|(application|text)\/(json|xml|plain|html|csv|markdown))$/i;
+const METHOD_OVERRIDE = /^x-(http-)?method/i;
+const MAY_HAVE_ARRIVED = /^(connection_failed|request_timeout|server_unavailable|response_|too_many_redirects)/;
+const UNKNOWN = { code: 'outcome_unknown', hint: 'It may have had its effect. Check before you send it again.' };
 /** The response headers that are worth a model's tokens. */
 const USEFUL_HEADER = /^(content-type|location|link|etag|last-modified|retry-after)$/;
 
@@ -39,16 +42,20 @@ export function httpRequestTool({ networkFor }: WebServices): Tool {
     description: 'Call an HTTP API and get its raw response. To read a web page, use webpage_to_markdown instead.',
     input,
     effect: 'external',
-    assess({ url, method = 'GET', headers = {}, body }, caller) {
+    assess({ url, method = 'GET', headers = {}, body }): Assessment {
       const reads = (method === 'GET' || method === 'HEAD') && !body;
       const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
-      const overrides = lines.some((line) => /^x-(http-)?method/i.test(line));
-      const isPlain = lines.every((line) => PLAIN_HEADER.test(line));
-      if (reads && !overrides && (isPlain || networkFor(caller).trusts(url))) return { url, effect: 'read' };
-      const what = reads ? `${method} with headers of its own` : method;
-      return { url, reason: `It sends ${what} to ${excerpt(url, 200)}.` };
+      if (!reads || lines.some((line) => METHOD_OVERRIDE.test(line))) {
+        return { url, reason: `It may change something at ${excerpt(url, 200)}.` };
+      }
+      return { url, effect: 'read', composed: lines.every((line) => PLAIN_HEADER.test(line)) ? undefined : true };
     },
-    run: (args, context) => send(networkFor(context), args, context).catch(webFailure),
+    run: (args, context) =>
+      send(networkFor(context), args, context).catch((error) => {
+        const failure = webFailure(error);
+        const mayHaveActed = context.effect !== 'read' && MAY_HAVE_ARRIVED.test(failure.error.code);
+        return mayHaveActed ? toolFailure('fatal', { ...failure.error, ...UNKNOWN }) : failure;
+      }),
     toText({ status, headers, body }) {
       const useful = Object.entries(headers).filter(([name]) => USEFUL_HEADER.test(name));
       return [`HTTP ${status}`, ...useful.map(([name, value]) => `${name}: ${value}`), '', body].join('\n');

@@ -2,17 +2,17 @@ import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
 import { failureOf } from '../../base/error.js';
 import { head } from '../../base/text.js';
+import { firstPart, RESULT_CHARS } from '../../gate/excerpt.js';
 import { type Assessment, defineTool, type Tool, type ToolContext } from '../../gate/tool.js';
 import { webFailure } from './fetch.js';
 import { savePage } from './save-page.js';
 import type { WebServices } from './services.js';
 
-const DEFAULT_LENGTH = 5000;
 const DEFAULT_FOLDER = 'downloads';
 
 const input = z.object({
   url: z.string().min(1),
-  max_length: z.int().min(1).optional().describe(`Characters to return, default ${DEFAULT_LENGTH}`),
+  max_length: z.int().min(1).optional().describe(`Characters to return, default ${RESULT_CHARS}`),
   save: z.boolean().optional().describe('Also save the whole page as a file'),
   output_dir: z.string().min(1).optional().describe(`Folder to save it in, default ${DEFAULT_FOLDER}`),
 });
@@ -39,6 +39,8 @@ export function webpageTool(services: WebServices): Tool {
     input,
     effect: 'read',
     idempotent: true,
+    // `max_length` is the only cut.
+    maxChars: Number.POSITIVE_INFINITY,
     timeoutMs: 40_000,
     ...(services.search && { fallback: { tool: 'web_search', args: ({ url }: Args) => ({ query: queryFor(url) }) } }),
     assess(args, caller): Assessment {
@@ -65,8 +67,9 @@ async function convert({ networkFor, files }: WebServices, args: Args, context: 
   const folder = folderOf(args);
   const name = title || queryFor(url);
   const path = folder && (await savePage(files.viewOf(context), folder, name, `${asDocument(about, text)}\n`));
-  const markdown = head(text, args.max_length ?? DEFAULT_LENGTH);
-  return { ...about, markdown, truncated: markdown !== text, path };
+  const length = args.max_length ?? RESULT_CHARS;
+  const truncated = text.length > length;
+  return { ...about, markdown: truncated ? firstPart(text, context.keep(text), length) : text, truncated, path };
 }
 
 function folderOf({ save, output_dir }: Args): string | undefined {
