@@ -1,0 +1,115 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createRuntime, loadConfig } from 'agent-reach';
+import { describe, expect, test, vi } from 'vitest';
+import { openRuntime, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
+
+// A dollar and a brace, which would otherwise read as a template's.
+const variable = (name) => `$\{${name}}`;
+
+function saved(content) {
+  const file = join(scratchFolder(), 'reach.yaml');
+  writeFileSync(file, content);
+  return file;
+}
+
+describe('a config file', () => {
+  const text = 'agents:\n  助手:\n    instructions: |\n      你好\n      世界\n    limits: { steps: 3 }\n';
+
+  test.each([
+    ['plain', text],
+    ['with a BOM and CRLF', `\ufeff${text.replaceAll('\n', '\r\n')}`],
+    ['as UTF-16', Buffer.from(`\ufeff${text}`, 'utf16le')],
+    ['with keys left empty', `model:\nnetwork:\n${text}    tools:\n`],
+  ])('is read when saved %s', async (_, content) => {
+    const file = saved(content);
+    expect(await loadConfig(file)).toEqual({
+      agents: { 助手: { instructions: '你好\n世界\n', limits: { steps: 3 } } },
+      configFile: file,
+    });
+  });
+
+  test('has its paths start at its own folder', async () => {
+    const file = saved('data: store\n');
+    await (await createRuntime(await loadConfig(file))).close();
+    expect(existsSync(join(file, '..', 'store', 'reach.db'))).toBe(true);
+  });
+
+  test('reads the environment, and what it finds there stays text', async () => {
+    vi.stubEnv('REACH_TEST_TEXT', 'a: b\nmodel: evil/model');
+    vi.stubEnv('REACH_TEST_STEPS', '7');
+    const file = saved(`agents:
+  a:
+    instructions: ${variable('REACH_TEST_TEXT')} ${variable('REACH_TEST_UNSET:-else')} $${variable('kept')}
+    description: ${variable('REACH_TEST_STEPS')}
+    limits:
+      steps: ${variable('REACH_TEST_STEPS')}`);
+    expect((await loadConfig(file)).agents.a).toEqual({
+      instructions: `a: b\nmodel: evil/model else ${variable('kept')}`,
+      description: '7',
+      limits: { steps: 7 },
+    });
+  });
+
+  test.each([
+    [
+      'an unknown key',
+      'data: x\nagents:\n  a:\n    instrctions: Hi\n',
+      /line 4: unknown key "agents.a.instrctions"/,
+      /"instructions"/,
+    ],
+    ['a wrong value', 'limits:\n  modelCalls: many\n', /line 2: "limits.modelCalls" is wrong/, /limits.modelCalls/],
+    ['an unset variable', `\ndata: ${variable('REACH_TEST_UNSET')}`, /line 2: .*REACH_TEST_UNSET is not set/, /Set it/],
+    ['a tab', 'agents:\n\ta: {}\n', /line 2/, /spaces/],
+    ['a key twice', 'data: a\ndata: b\n', /line 2: .*unique/, /./],
+    ['a list at the top', '- a\n', /line 1: the value is wrong/, /./],
+    [
+      'a word in GBK',
+      Buffer.from(`${'# padding\n'.repeat(20)}data: \xc4\xe3`, 'latin1'),
+      /line 21: this is not UTF-8/,
+      /UTF-8/,
+    ],
+  ])('with %s gives the line, the cause and the fix', async (_, content, message, hint) => {
+    await expect(loadConfig(saved(content))).rejects.toMatchObject({
+      code: 'invalid_config',
+      message: expect.stringMatching(message),
+      hint: expect.stringMatching(hint),
+    });
+  });
+
+  test('that was named and is missing is an error', async () => {
+    await expect(loadConfig(join(scratchFolder(), 'none.yaml'))).rejects.toThrow(/Cannot read .*none.yaml/);
+  });
+});
+
+describe('options in code', () => {
+  test.each([
+    [{ modle: 'a/b' }, /unknown key "modle"/, /"model"/],
+    [{ agents: { a: { tools: ['read_fil'] } } }, /names the tool "read_fil"/, /"read_file"/],
+    [{ tools: [{ ...spyTool('a', 'reads') }] }, /"tools.0.effect" is wrong/, /./],
+    [{ agents: { a: { tools: [{ ...spyTool('a', 'read'), run: 1 }] } } }, /"agents.a.tools.0.run" is wrong/, /./],
+    [{ tools: [spyTool('a', 'read'), spyTool('a', 'write')] }, /Two different tools/, /Rename/],
+  ])('%o are refused with the cause and the fix', async (options, message, hint) => {
+    await expect(openRuntime(options)).rejects.toMatchObject({
+      code: 'invalid_config',
+      message: expect.stringMatching(message),
+      hint: expect.stringMatching(hint),
+    });
+  });
+
+  test('need no model until a task runs, and give an assistant with the built-in tools', async () => {
+    const reach = await openRuntime();
+    const names = (await reach.tools.list({ agent: 'assistant' })).map(({ name }) => name);
+    expect(names).toEqual(expect.arrayContaining(['read_file', 'write_file', 'list_files', 'webpage_to_markdown']));
+  });
+
+  test('with several agents need a request to name one', async () => {
+    const { reach } = await scriptedRuntime(['ok'], { agents: { a: {}, b: {} } });
+    await expect(reach.run({ input: 'Go' })).rejects.toMatchObject({
+      code: 'unknown_agent',
+      hint: 'Name one of: a, b.',
+    });
+    await expect(reach.run({ input: ' ', agent: 'a' })).rejects.toMatchObject({ code: 'invalid_request' });
+    expect(await reach.run({ input: 'Go', agent: 'b' })).toMatchObject({ agent: 'b', status: 'completed' });
+  });
+});
