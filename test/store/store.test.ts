@@ -1,4 +1,4 @@
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { call } from 'agent-reach/testing';
@@ -38,7 +38,6 @@ test('a data folder that cannot be made, or a file that is no store, is named wi
   });
 
   await (await openRuntime({}, folder)).close();
-  chmodSync(fileIn(folder), 0o600);
   writeFileSync(fileIn(folder), 'not a database '.repeat(100));
   await expect(openRuntime({}, folder)).rejects.toMatchObject({ code: 'store_damaged' });
 });

@@ -24,7 +24,7 @@ test('a task with two parallel branches survives a kill at every event', { timeo
 });
 
 test('an approval that a dead process asked for is answered from two others, and acts once', async () => {
-  const waitingSeq = 15;
+  const waitingSeq = 14;
   const { folder } = await killAt(mail, waitingSeq, 'early');
   const [one, two] = [await openScenario(mail.href, folder), await openScenario(mail.href, folder)];
   onTestFinished(() => Promise.all([one.reach.close(), two.reach.close()]));

@@ -67,7 +67,11 @@ export class SqliteDatabase implements Database {
   }
 
   close(): Promise<void> {
-    return this.#inTurn(async () => this.connection.close());
+    return this.#inTurn(async () => {
+      // The driver merges the log only once every statement has been collected, and the file should be whole now.
+      this.connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      this.connection.close();
+    });
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
