@@ -5,6 +5,7 @@ import type { Schema, Tool } from '../gate/tool.js';
 import { digest } from '../journal/chain.js';
 import type { Model, Prompt, Sampling, ToolSpec } from '../models/model.js';
 import type { LoopBudget } from '../task/budget.js';
+import type { ContextSettings } from './context-config.js';
 import type { Hooks } from './hooks.js';
 import { systemPrompt } from './prompts.js';
 
@@ -17,6 +18,7 @@ export interface AgentParts {
   model: Model;
   sampling: Sampling;
   budget: LoopBudget;
+  context: ContextSettings;
   gate: Gate;
   hooks: Hooks;
 }

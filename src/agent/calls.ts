@@ -5,6 +5,7 @@ import type { Run } from '../task/run.js';
 import type { Agent } from './agent.js';
 import { CALL_CUT, CALL_NOT_JSON } from './prompts.js';
 import { readArguments } from './read-json.js';
+import { windowOf } from './window.js';
 
 /**
  * Makes a reply's calls, and gives their results in the same order.
@@ -12,6 +13,7 @@ import { readArguments } from './read-json.js';
  */
 export async function makeCalls(turn: Run, agent: Agent, reply: Reply): Promise<Finished[]> {
   const results: Promise<Finished>[] = [];
+  const caps = { maxChars: agent.context.resultChars, maxTokens: windowOf(agent).results / reply.calls.length };
   let earlier: Promise<unknown> | undefined;
   let previous: Batching | undefined;
 
@@ -22,7 +24,8 @@ export async function makeCalls(turn: Run, agent: Agent, reply: Reply): Promise<
 
     const isCut = reply.cut === true && position === reply.calls.length - 1;
     // A call is keyed by its place, since providers reuse their ids.
-    const result = agent.gate.call(turn.branch(`call/${position}`), agent.grant, requestOf(call, isCut, earlier));
+    const request = { ...requestOf(call, isCut, earlier), ...caps };
+    const result = agent.gate.call(turn.branch(`call/${position}`), agent.grant, request);
     results.push(result);
     earlier = earlier ? Promise.all([earlier, result]) : result;
   }

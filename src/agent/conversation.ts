@@ -1,12 +1,17 @@
+import { ReachError } from '../base/error.js';
 import type { Finished } from '../gate/gate.js';
 import type { Payloads, StoredEvent } from '../journal/events.js';
 import type { Image, Reply } from '../journal/message.js';
 import { loadImages } from '../task/images.js';
 import type { Run } from '../task/run.js';
 import type { Agent } from './agent.js';
+import { compact } from './compaction.js';
 import { threadHistory } from './history.js';
 import { callModel } from './model-call.js';
 import { Transcript } from './transcript.js';
+import { whereToCut } from './window.js';
+
+const OVERFLOW_RETRIES = 2;
 
 /** What an agent is asked. */
 export interface AgentInput {
@@ -20,17 +25,22 @@ export interface AgentInput {
 export class Conversation {
   readonly #run: Run;
   readonly #agent: Agent;
+  readonly #input: AgentInput;
   readonly #transcript = new Transcript();
 
-  private constructor(run: Run, agent: Agent) {
+  private constructor(run: Run, agent: Agent, input: AgentInput) {
+    this.#input = input;
     this.#run = run;
     this.#agent = agent;
   }
 
   /** The task's own agent goes on from its thread; an agent in a branch starts afresh. */
-  static async open(run: Run, agent: Agent, { text, images, background }: AgentInput): Promise<Conversation> {
-    const conversation = new Conversation(run, agent);
-    if (run.path === '' && run.task.thread !== undefined) await conversation.#add(await run.perform(threadHistory));
+  static async open(run: Run, agent: Agent, input: AgentInput): Promise<Conversation> {
+    const { text, images, background } = input;
+    const conversation = new Conversation(run, agent, input);
+    if (run.path === '' && run.task.thread !== undefined) {
+      await conversation.#add(await run.perform((step) => threadHistory(step, agent.context.threadTtl)));
+    }
     if (background) await conversation.tell(run.branch('background'), { text: background });
     await conversation.tell(run.branch('input'), { text, images });
     return conversation;
@@ -41,20 +51,27 @@ export class Conversation {
     await this.#add([run.recorded('message.added') ?? run.record('message.added', message)]);
   }
 
-  /** The model's next reply. */
+  /** The model's next reply. If the provider finds the request too long, it is made shorter and sent again. */
   async reply(turn: Run): Promise<Reply> {
     const agent = this.#agent;
-    const step = turn.branch('model');
-    this.#openEpoch(turn.branch('epoch'), step);
+    let overflow: ReachError | undefined;
+    for (let attempt = 0; attempt <= OVERFLOW_RETRIES; attempt++) {
+      const run = attempt === 0 ? turn : turn.branch(`again/${attempt}`);
+      const compacted = await this.#openEpoch(run, attempt);
+      if (overflow && !compacted) break;
 
-    const { messages } = this.#transcript;
-    const event = await callModel(step, agent, {
-      prompt: agent.prompt,
-      messages,
-      outputSchema: agent.output?.jsonSchema,
-    });
-    this.#transcript.add(event);
-    return event.reply;
+      try {
+        const { messages } = this.#transcript;
+        const question = { prompt: agent.prompt, messages, outputSchema: agent.output?.jsonSchema };
+        const event = await callModel(run.branch('model'), agent, question);
+        this.#transcript.add(event);
+        return event.reply;
+      } catch (error) {
+        if (!(error instanceof ReachError) || error.code !== 'context_overflow') throw error;
+        overflow = error;
+      }
+    }
+    throw overflow;
   }
 
   /** Gives the model the results of its last reply's calls. */
@@ -62,14 +79,24 @@ export class Conversation {
     return this.#add(results);
   }
 
-  /** Records the prompt before the first request that uses it. A turn that was already taken keeps the one it had. */
-  #openEpoch(epoch: Run, modelStep: Run): void {
+  /** Opens an epoch before a request if the prompt has changed or the window is full. Tells whether it compacted. */
+  async #openEpoch(run: Run, overflows: number): Promise<boolean> {
+    const epoch = run.branch('epoch');
     const recorded = epoch.recorded('epoch.opened');
-    if (recorded) this.#transcript.add(recorded);
+    if (recorded) await this.#add([recorded]);
+    // A request that was already sent keeps the epoch that it had.
+    const model = run.branch('model');
+    if (model.recorded('model.finished') ?? model.recorded('step.failed')) return recorded?.compaction !== undefined;
 
-    const { id, content } = this.#agent.promptArtifact;
-    if (this.#transcript.prompt === id || modelStep.recorded('model.finished')) return;
-    this.#transcript.add(epoch.record('epoch.opened', { prompt: epoch.execution.journal.keep(content, id) }));
+    const agent = this.#agent;
+    const cut = recorded?.compaction ? undefined : whereToCut(agent, this.#transcript, overflows);
+    const compacted = cut && (await compact(run, agent, this.#input, this.#transcript, cut));
+    const { id, content } = agent.promptArtifact;
+    if (compacted || this.#transcript.prompt !== id) {
+      const prompt = run.execution.journal.keep(content, id);
+      await this.#add([epoch.record('epoch.opened', { prompt, ...compacted })]);
+    }
+    return (compacted ?? recorded?.compaction) !== undefined;
   }
 
   async #add(events: readonly StoredEvent[]): Promise<void> {

@@ -3,21 +3,44 @@ import type { TaskRow } from '../store/tasks.js';
 import type { Run } from '../task/run.js';
 
 /** The paths of a task's own conversation, as opposed to those of nested calls and other branches. */
-const CONVERSATION = /^(background|input|turn\/\d+\/(epoch|model|note|call\/\d+(\/fallback)?))$/;
+const CONVERSATION = /^(background|input|turn\/\d+\/((again\/\d+\/)?(epoch|model)|note|call\/\d+(\/fallback)?))$/;
 const PAGE = 50;
 
-/** The conversation of the earlier tasks on a run's thread, oldest first. They have all ended, so it never changes. */
-export async function threadHistory(run: Run): Promise<StoredEvent[]> {
-  const { tasks, journals } = run.execution.store;
-  const { id, user, thread } = run.task;
+/**
+ * The conversation of the earlier tasks on a run's thread, oldest first. They have all ended, so it never changes.
+ * It goes back no further than the last compaction needs, and not past a silence longer than `ttlSeconds`.
+ */
+export async function threadHistory(run: Run, ttlSeconds: number = Number.POSITIVE_INFINITY): Promise<StoredEvent[]> {
   const conversations: StoredEvent[][] = [];
+  let nextAt = run.events[0]?.at ?? 0;
+  let wanted = Number.POSITIVE_INFINITY;
 
-  let page = [(await tasks.get(id)) as TaskRow];
-  while (page.length > 0) {
-    page = await tasks.list({ user, thread }, PAGE, page.at(-1)?.number);
-    for (const earlier of page) conversations.push(conversationOf(await journals.read(earlier.id)));
+  for await (const events of earlierJournals(run)) {
+    if (nextAt - (events.at(-1)?.at ?? 0) > ttlSeconds * 1000) break;
+    nextAt = events[0]?.at ?? 0;
+    const conversation = conversationOf(events);
+    conversations.push(conversation);
+    wanted = conversation.reduceRight(stillWanted, wanted);
+    if (wanted <= 0) break;
   }
   return conversations.reverse().flat();
+}
+
+/** Newest first. */
+async function* earlierJournals({ execution, task }: Run): AsyncGenerator<StoredEvent[]> {
+  const { tasks, journals } = execution.store;
+  let page = [(await tasks.get(task.id)) as TaskRow];
+  while (page.length > 0) {
+    page = await tasks.list({ user: task.user, thread: task.thread }, PAGE, page.at(-1)?.number);
+    for (const { id } of page) yield await journals.read(id);
+  }
+}
+
+/** Going backwards: how many more messages are needed from before an event. */
+function stillWanted(wanted: number, event: StoredEvent): number {
+  if (event.type === 'epoch.opened') return Math.min(wanted, event.compaction?.kept ?? wanted);
+  if (event.type === 'message.added') return wanted - 1;
+  return event.type === 'model.finished' ? wanted - 1 - event.reply.calls.length : wanted;
 }
 
 function conversationOf(events: StoredEvent[]): StoredEvent[] {

@@ -10,19 +10,28 @@ import { NOT_RUN, WITHDRAWN } from './prompts.js';
 export class Transcript {
   /** The artifact of the prompt that the current epoch began with. */
   prompt: string | undefined;
+  /** The handle of the turns that the last compaction dropped. */
+  archive: string | undefined;
   #messages: Message[] = [];
   /** The position of the last reply. All after it is new to the model. */
   #replyAt = -1;
+  /** How many messages there were when the epoch opened. */
+  #inherited = 0;
 
   get messages(): readonly Message[] {
     return this.#messages;
+  }
+
+  /** The position of the last reply, if its usage counts the request as it still stands. */
+  get measuredAt(): number | undefined {
+    return this.#replyAt >= this.#inherited ? this.#replyAt : undefined;
   }
 
   /** `images` are the event's own, loaded from their artifacts. */
   add(event: StoredEvent, images?: Image[]): void {
     switch (event.type) {
       case 'epoch.opened':
-        this.#openEpoch(event.prompt);
+        this.#openEpoch(event, images);
         break;
       case 'message.added':
         this.#messages.push({ role: 'user', text: event.text.toWellFormed(), ...(images && { images }) });
@@ -39,9 +48,16 @@ export class Transcript {
     }
   }
 
-  /** Signed reasoning is bound to the prompt that it was made under. */
-  #openEpoch(prompt: string): void {
+  #openEpoch({ prompt, compaction }: StoredEvent<'epoch.opened'>, images: Image[] | undefined): void {
     this.prompt = prompt;
+    if (compaction) {
+      this.archive = compaction.archive;
+      const kept = this.#messages.slice(Math.max(this.#messages.length - compaction.kept, 0));
+      this.#messages = [{ role: 'user', text: compaction.text.toWellFormed(), ...(images && { images }) }, ...kept];
+      this.#replyAt = this.#messages.findLastIndex(({ role }) => role === 'assistant');
+    }
+    this.#inherited = this.#messages.length;
+    // Signed reasoning is bound to all that came before it.
     this.#messages = this.#messages.map((message) => {
       if (message.role !== 'assistant' || message.reply.replay === undefined) return message;
       const { replay, ...reply } = message.reply;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { contextConfig } from '../agent/context-config.js';
 import { modelSchema, samplingSchema } from '../models/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
 import { count, schemaValue, toolValue } from './values.js';
@@ -32,6 +33,7 @@ export const agentConfig = z.strictObject({
   output: schemaValue.optional(),
   model: modelSchema.optional(),
   ...samplingSchema.shape,
+  context: contextConfig.prefault({}),
   network: networkConfig.optional(),
   limits: limits.prefault({}),
 });

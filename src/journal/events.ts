@@ -4,6 +4,24 @@ import type { Image, Reply } from './message.js';
 import type { Approval, Ending, Pending, Question, Submission, Usage } from './task.js';
 import type { Effect, ToolResult } from './tool-result.js';
 
+/** Old turns making way: `text` takes the place of all but the last `kept` messages. */
+export interface Compaction {
+  text: string;
+  kept: number;
+  /** The handle of an artifact with the whole of what was dropped. */
+  archive: string;
+  /** Absent if the summariser failed. */
+  summary?: Summary;
+}
+
+/** What a model makes of old turns. */
+export interface Summary {
+  summary: string;
+  key_decisions: string[];
+  open_tasks: string[];
+  user_preferences: string[];
+}
+
 /** The payload of each type of stored event. This is a stored format: add to it, and never change a meaning. */
 export interface Payloads {
   'task.submitted': Submission;
@@ -18,8 +36,8 @@ export interface Payloads {
   'step.finished': { value: Json; digest?: string };
   'step.failed': { failure: Failure };
 
-  /** From here on, requests start with the prompt kept in this artifact. */
-  'epoch.opened': { prompt: string };
+  /** From here on, requests start with the prompt kept in this artifact. `images` go with the compaction's text. */
+  'epoch.opened': { prompt: string; compaction?: Compaction; images?: Image[] };
   /** Text given to the model in the user's role: the input, a correction, a warning. */
   'message.added': { text: string; images?: Image[] };
   /** An `aside` is the runtime's own use of a model, such as a summary: its text is neither streamed nor output. */

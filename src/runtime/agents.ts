@@ -7,6 +7,7 @@ import type { Config } from '../config/schema.js';
 import type { Gate } from '../gate/gate.js';
 import type { Tool } from '../gate/tool.js';
 import type { Models } from '../models/models.js';
+import { readArtifact } from '../tools/read-artifact.js';
 import type { Toolbox } from './toolbox.js';
 
 /** What agents are built from. */
@@ -59,6 +60,8 @@ export class Agents {
       const message = `The agent "${name}" names the tool "${entry}", which does not exist.`;
       throw new ReachError({ code: 'invalid_config', message, hint: didYouMean(`${entry}`, [...tools.keys()]) });
     });
+    // Any result may be too long to show at once, and the list of tools cannot change in mid-task.
+    if (granted.length > 0) granted.push(tools.get(readArtifact.name) as Tool);
     return [...new Set(granted)];
   }
 
@@ -72,7 +75,7 @@ export class Agents {
 
   #build(name: string, chosen: string | undefined): Agent {
     const { config, models, gate } = this.#sources;
-    const { instructions, output, model, limits, temperature, seed, maxOutputTokens, reasoningEffort } =
+    const { instructions, output, model, limits, context, temperature, seed, maxOutputTokens, reasoningEffort } =
       this.configOf(name);
     return assembleAgent({
       name,
@@ -82,6 +85,7 @@ export class Agents {
       model: models.get(chosen ?? model ?? config.model),
       sampling: { temperature, seed, maxOutputTokens, reasoningEffort },
       budget: limits,
+      context,
       gate,
       hooks: config.hooks,
     });

@@ -13,6 +13,8 @@ import type { Execution, Program } from '../task/execution.js';
 import { Scheduler } from '../task/scheduler.js';
 import { askUser } from '../tools/ask-user.js';
 import { fileTools } from '../tools/files/index.js';
+import { readArtifact } from '../tools/read-artifact.js';
+import { updateNotes } from '../tools/update-notes.js';
 import { webTools } from '../tools/web/index.js';
 import { Agents } from './agents.js';
 import { programFor } from './programs.js';
@@ -82,6 +84,8 @@ export class Parts {
       ...fileTools(files),
       ...webTools({ files, search: config.search, networkFor: ({ agent }) => this.networkOf(agent) }),
       askUser,
+      readArtifact,
+      updateNotes,
     ];
   }
 
