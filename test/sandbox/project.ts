@@ -10,9 +10,9 @@ export function makeProject(content = {}, { workspace = 'workspace' } = {}) {
   onTestFinished(() => rmSync(base, { recursive: true, force: true }));
   const root = join(base, 'project');
   const at = (path) => join(root, path);
-  const put = (path, bytes) => {
+  const put = (path, bytes, options) => {
     mkdirSync(dirname(at(path)), { recursive: true });
-    writeFileSync(at(path), bytes);
+    writeFileSync(at(path), bytes, options);
   };
   mkdirSync(root);
   for (const [path, bytes] of Object.entries(content)) put(path, bytes);

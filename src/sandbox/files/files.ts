@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { followLinks } from './paths.js';
 import { FileView, type Folders, type Visitor } from './view.js';
 
 /** An id that is a safe folder name as it stands, also where case is ignored or `con` names a device. */
@@ -21,6 +23,13 @@ export class Files {
   /** The files as one caller may see them. It reads where links lead now, so take a new one for each call. */
   viewOf(caller: Visitor): FileView {
     return new FileView(this.#folders, caller);
+  }
+
+  /** What a sandbox must not see even if it lies among the system's folders, as a project in /usr/src does. */
+  privateFolders(): string[] {
+    const { data, workspace, workspaces, config } = this.#folders;
+    const project = dirname(config ?? data);
+    return [data, workspace, workspaces, project, homedir()].map((path) => followLinks(path));
   }
 }
 

@@ -1,0 +1,102 @@
+import { existsSync, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
+import { dirname, extname, join, posix, relative, sep } from 'node:path';
+import { isWithin } from './files/paths.js';
+import { isSecretName, plainName } from './files/secret-names.js';
+import type { FileView } from './files/view.js';
+
+/** Where a sandbox has its workspace, so that the host's layout stays unknown to it. */
+export const WORKSPACE = '/workspace';
+
+/** Something of the host, shown at `at` inside a sandbox. */
+export interface Share {
+  kind: 'writable' | 'read-only';
+  from: string;
+  at: string;
+}
+
+/**
+ * One entry of a sandbox's file system. A `repository` is a `.git` folder in the workspace. It is to be read-only,
+ * but other sandboxed code could swap it for a link, so it must not be mounted by name.
+ */
+export type Mount =
+  | Share
+  | { kind: 'repository'; from: string; at: string }
+  | { kind: 'no-folder' | 'no-file' | 'empty-file'; at: string };
+
+/** Installed packages are many, and their `.pem` files are public. */
+const UNSEARCHED = new Set(['node_modules', 'site-packages', '__pycache__']);
+
+/** Where a host path that is shared read-only appears inside: the same path, or on Windows `/C/…`. */
+export function insidePath(path: string): string {
+  return sep === '/' ? path : posix.join('/', path.replace(':', '').replaceAll(sep, '/'));
+}
+
+/** A share, followed by the mounts that make the file rules hold within it. */
+export async function guarded(share: Share, view: FileView): Promise<Mount[]> {
+  const isInside = (path: string): boolean => path !== share.from && isWithin(share.from, path);
+  const hidden = view.hidden.filter(isInside);
+  const isShown = (path: string): boolean => isInside(path) && !hidden.some((folder) => isWithin(folder, path));
+  const fixed = share.kind === 'writable' ? view.readOnly.filter(isShown) : [];
+  return [
+    share,
+    ...(share.kind === 'writable' ? [...hidden, ...fixed].flatMap((path) => pinsAbove(path, share)) : []),
+    ...fixed.flatMap((path) => frozen(path, share)),
+    ...(await secretsUnder(share.from, share, hidden)),
+    ...covering(share, hidden),
+  ];
+}
+
+/** Mounts that hide those of `folders` which lie in a share. */
+export function covering(share: Share, folders: string[]): Mount[] {
+  const inside = [...new Set(folders)].filter((path) => path !== share.from && isWithin(share.from, path));
+  return inside
+    .filter((path) => !inside.some((other) => other !== path && isWithin(other, path)))
+    .filter((path) => share.kind === 'writable' || existsSync(path))
+    .map((path) => ({ kind: 'no-folder', at: pathIn(share, path) }));
+}
+
+function pathIn(share: Share, path: string): string {
+  return posix.join(share.at, relative(share.from, path).replaceAll(sep, '/'));
+}
+
+/** A mount point cannot be renamed, so these keep a guarded path from being carried off with its parent. */
+function pinsAbove(path: string, share: Share): Mount[] {
+  const parent = dirname(path);
+  if (parent === share.from) return [];
+  const pin: Mount[] = existsSync(parent) ? [{ kind: 'writable', from: parent, at: pathIn(share, parent) }] : [];
+  return [...pinsAbove(parent, share), ...pin];
+}
+
+function frozen(path: string, share: Share): Mount[] {
+  if (existsSync(path)) return [{ kind: 'read-only', from: path, at: pathIn(share, path) }];
+  // Covering what is missing leaves an empty folder of its name, which would not do for a config file.
+  return extname(path) ? [] : [{ kind: 'no-folder', at: pathIn(share, path) }];
+}
+
+async function secretsUnder(folder: string, share: Share, hidden: string[]): Promise<Mount[]> {
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => undefined);
+  // Its owner could open a closed folder from inside, and find what we did not.
+  if (!entries) return folder === share.from ? [] : [{ kind: 'no-folder', at: pathIn(share, folder) }];
+
+  const mounts: Mount[] = [];
+  for (const entry of entries) {
+    const isSecret = isSecretName(entry.name);
+    if (isSecret && entry.isFile()) mounts.push({ kind: 'no-file', at: pathIn(share, join(folder, entry.name)) });
+    if (!entry.isDirectory() || UNSEARCHED.has(entry.name)) continue;
+
+    const path = join(folder, entry.name);
+    if (hidden.includes(path)) continue;
+    if (isSecret) mounts.push({ kind: 'no-folder', at: pathIn(share, path) });
+    else if (plainName(entry.name) === '.git') mounts.push(...repository(path, share));
+    else mounts.push(...(await secretsUnder(path, share, hidden)));
+  }
+  return mounts;
+}
+
+function repository(path: string, share: Share): Mount[] {
+  const at = pathIn(share, path);
+  const mounts: Mount[] = share.kind === 'writable' ? [{ kind: 'repository', from: path, at }] : [];
+  const hasConfig = statSync(join(path, 'config'), { throwIfNoEntry: false })?.isFile();
+  return hasConfig ? [...mounts, { kind: 'empty-file', at: `${at}/config` }] : mounts;
+}

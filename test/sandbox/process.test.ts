@@ -1,0 +1,104 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { needsProgram } from '../support/needs.js';
+import { testConfinement } from './confinement.js';
+import { makeSandboxes, startServer } from './sandboxes.js';
+
+beforeEach((context) => void needsProgram(context, 'bwrap'));
+
+testConfinement(makeSandboxes);
+
+function processesNaming(word) {
+  const commandOf = (pid) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+    } catch {
+      return '';
+    }
+  };
+  return readdirSync('/proc').filter((pid) => commandOf(pid).includes(word));
+}
+
+test("home, the host's settings and other workspaces are not there", async () => {
+  const { sandboxes, caller, client } = makeSandboxes({
+    content: { '.reach/workspaces/bob/a': '', 'workspace/b': '' },
+  });
+  const script = `ls -A ${homedir()} /etc/passwd; ls -A . ; find / -maxdepth 4 -name bob -not -path '/usr/*'`;
+  const exit = await sandboxes.run({ command: 'sh', args: ['-c', script] }, { ...client, ...caller('ann') });
+  expect(exit.stdout).toBe('');
+});
+
+test('a cancel kills the whole tree, and secrets are on no command line meanwhile', async () => {
+  const { sh, abort, at } = makeSandboxes();
+  const [mark, secret] = [randomUUID(), randomUUID()];
+  const running = sh(`setsid sh -c 'touch started; sleep 60; : ${mark}' & wait`, { env: { TOKEN: secret } });
+  await expect.poll(() => existsSync(at('workspace/started'))).toBe(true);
+  expect(processesNaming(mark)).not.toEqual([]);
+  expect(processesNaming(secret)).toEqual([]);
+  abort.abort(new Error('cancelled'));
+  await expect(running).rejects.toThrow('cancelled');
+  expect(processesNaming(mark)).toEqual([]);
+});
+
+test('what a program leaves running in the background ends with it', async () => {
+  const mark = randomUUID();
+  expect((await makeSandboxes().sh(`sh -c 'sleep 60; : ${mark}' &`)).exitCode).toBe(0);
+  await expect.poll(() => processesNaming(mark)).toEqual([]);
+});
+
+test('too many processes are stopped', async () => {
+  const exit = await makeSandboxes().sh('for i in $(seq 12); do sleep 60 & done; wait', { limits: { processes: 8 } });
+  expect(exit.stopped.code).toBe('sandbox_processes');
+});
+
+test("a tunnel goes through the runtime's own proxy where it has one", async () => {
+  const upstream = await startServer();
+  upstream.server.on('connect', (request, socket) => {
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket.once('data', () => socket.end(`HTTP/1.1 200 OK\r\nconnection: close\r\n\r\nto ${request.url}`));
+  });
+  vi.stubEnv('https_proxy', `http://${upstream.host}`);
+  vi.stubEnv('no_proxy', 'none.invalid');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { node } = makeSandboxes({ network: { allow: ['api.invalid'] } });
+  const exit = await node(`fetch('http://api.invalid').then((r) => r.text()).then(console.log)`, {
+    hosts: ['api.invalid'],
+  });
+  expect(exit.stdout).toBe('to api.invalid:80\n');
+});
+
+test('git reads a repository in the workspace', async (context) => {
+  needsProgram(context, 'git');
+  const { sh, at } = makeSandboxes({ content: { 'workspace/a.txt': 'a' } });
+  execFileSync('git', ['init', '-q', at('workspace')]);
+  expect(await sh('git status --short')).toMatchObject({ stdout: '?? a.txt\n' });
+});
+
+test('configured software comes first on the PATH', async () => {
+  const { sh, at } = makeSandboxes({ content: { 'venv/bin/greet': '#!/bin/sh\necho hello' } });
+  execFileSync('chmod', ['+x', at('venv/bin/greet')]);
+  expect((await sh('greet')).exitCode).toBe(127);
+  expect((await makeSandboxes({ config: { software: [at('venv')] } }).sh('greet')).stdout).toBe('hello\n');
+});
+
+test('words that no program can take are refused', async () => {
+  const { sh } = makeSandboxes();
+  await expect(sh('true', { env: { A: 'x\0--share-net' } })).rejects.toMatchObject({ code: 'bad_command' });
+  await expect(sh('x'.repeat(200_000))).rejects.toMatchObject({ code: 'bad_command' });
+});
+
+test('with no sandbox installed nothing runs, and the error says what to install', async () => {
+  const { sh, at, sandboxes, root } = makeSandboxes();
+  vi.stubEnv('PATH', root);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const hint = expect.stringMatching(/install bubblewrap.*podman/);
+  await expect(sh('echo x > ran')).rejects.toMatchObject({ code: 'sandbox_unavailable', hint });
+  expect(existsSync(at('workspace/ran'))).toBe(false);
+  expect((await sandboxes.check()).map(({ ok }) => ok)).toEqual([true, false, false]);
+
+  vi.unstubAllEnvs();
+  expect((await sh('true')).exitCode).toBe(0);
+});
