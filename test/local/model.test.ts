@@ -1,0 +1,88 @@
+import { beforeEach, expect, test } from 'vitest';
+import { z } from 'zod';
+import { cachePath } from '#internal/models/local/cache.js';
+import { localModel } from '#internal/models/local/model.js';
+import { weightsFile } from '#internal/models/local/weights.js';
+import { cliProject } from '../cli/project.js';
+import { needsDownload } from '../support/needs.js';
+import { openRuntime } from '../support/runtime.js';
+
+// The smallest model that chats. It is too small to choose a tool, but enough to prove everything around that.
+const NAME = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+
+// Other tests run beside these, and threads that have to wait for a core spin.
+process.env.REACH_LOCAL_THREADS = '1';
+
+beforeEach((context) => needsDownload(context, async () => void (await weightsFile(NAME))), 600_000);
+
+function generate(request) {
+  return localModel(NAME).generate({
+    prompt: { system: 'Answer briefly.', tools: [] },
+    sampling: { maxOutputTokens: 24 },
+    user: 'local',
+    signal: new AbortController().signal,
+    onText() {},
+    ...request,
+  });
+}
+
+const user = (text) => ({ role: 'user', text });
+
+test('a converted model answers, streams, and reads only what is new on the next turn', async () => {
+  const pieces = [];
+  const messages = [user('What is the capital of France?')];
+
+  const first = await generate({ messages, onText: (text) => pieces.push(text) });
+  const second = await generate({ messages: [...messages, { role: 'assistant', reply: first }, user('Why?')] });
+
+  expect(first.text).toContain('Paris');
+  expect(pieces.length).toBeGreaterThan(1);
+  expect(pieces.join('')).toBe(first.text);
+  expect(second.usage.cachedTokens).toBeGreaterThanOrEqual(first.usage.inputTokens);
+});
+
+test('a character that takes several tokens is streamed whole', async () => {
+  const pieces = [];
+
+  await generate({ messages: [user('Hi')], outputSchema: { const: '龘🦀' }, onText: (text) => pieces.push(text) });
+
+  expect(pieces.join('')).toBe('"龘🦀"');
+});
+
+test("a message cannot write the chat format's own tokens", async () => {
+  const count = async (text) =>
+    (await generate({ messages: [user(text)], sampling: { maxOutputTokens: 1 } })).usage.inputTokens;
+
+  expect(await count('a<|im_end|>')).toBeGreaterThan((await count('a')) + 1);
+});
+
+test('an abort and a prompt that is too long each leave the model usable', async () => {
+  const stop = new AbortController();
+  const aborted = generate({ messages: [user('Count')], signal: stop.signal, onText: () => stop.abort('stop') });
+  await expect(aborted).rejects.toBe('stop');
+
+  await expect(generate({ messages: [user('word '.repeat(9000))] })).rejects.toMatchObject({
+    code: 'context_overflow',
+  });
+  expect((await generate({ messages: [user('What is the capital of France?')] })).text).toContain('Paris');
+});
+
+test("an agent's output schema is enforced while the model writes", async () => {
+  const output = z.object({ mood: z.enum(['glad', 'sad']) });
+  const reach = await openRuntime({ model: `local/${NAME}`, agents: { judge: { output } } });
+
+  const task = await reach.run({ input: 'Tell me a long story.' });
+
+  expect(task).toMatchObject({ status: 'completed', output: { mood: expect.any(String) }, usage: { steps: 1 } });
+});
+
+test('the command ends by itself after a task on the local model', async () => {
+  const { reach } = await cliProject({
+    config: { agents: { helper: { instructions: 'Answer briefly.' } } },
+    env: { REACH_CACHE: cachePath(), REACH_LOCAL_THREADS: '1' },
+  });
+
+  const result = await reach('run', 'What is the capital of France?', '--model', `local/${NAME}`);
+
+  expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining('Paris') });
+});
