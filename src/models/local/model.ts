@@ -9,6 +9,9 @@ import type { Preparing } from './progress.js';
 /** Small enough for a laptop without a graphics card, trained to call tools, and at home in Chinese and English. */
 const DEFAULT_MODEL = 'Qwen/Qwen3-1.7B-GGUF';
 
+/** For a hub that refuses the default. It knows only English, and manages one call for a task. */
+const SECOND_CHOICE = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
+
 const CONTEXT_WINDOW = 8192;
 
 /** A model's weights take gigabytes, so every runtime in the process shares one copy and takes turns on it. */
@@ -46,13 +49,28 @@ export function localModel(name: string = DEFAULT_MODEL, { onProgress }: Pick<Pr
   return { id, contextWindow: CONTEXT_WINDOW, generate: (request) => untilAborted(takeTurn(request), request.signal) };
 }
 
+/** What the model with this id still has to fetch before it can answer, which is nothing unless it is a local one. */
+export async function missingLocally(id: string): Promise<string[]> {
+  if (!id.startsWith('local/')) return [];
+  const name = id.slice('local/'.length);
+  const { hasLocalRuntime } = await import('./runtime.js');
+  const { cachedWeights } = await import('./weights.js');
+  const missing = hasLocalRuntime() ? [] : ['the local runtime'];
+  return (await cachedWeights(name)) ? missing : [...missing, `the weights of ${name}`];
+}
+
 async function load(name: string, options: Preparing): Promise<Engine> {
   const { localRuntime } = await import('./runtime.js');
   const { weightsFile } = await import('./weights.js');
   const { Engine } = await import('./engine.js');
   // The runtime comes first: it is the smaller download, and the one that a machine may be unable to run.
   const runtime = await localRuntime(options);
-  return Engine.load(runtime, await weightsFile(name, options), CONTEXT_WINDOW);
+  const path = await weightsFile(name, options).catch((error) => {
+    if (name !== DEFAULT_MODEL || error?.code !== 'local_model_unavailable') throw error;
+    const hint = `Try the model local/${SECOND_CHOICE} (with --model), another HF_ENDPOINT, or a provider's key.`;
+    throw new ReachError({ code: error.code, message: error.message, hint });
+  });
+  return Engine.load(runtime, path, CONTEXT_WINDOW);
 }
 
 /** llama.cpp cannot stop within a batch, so the caller is let go at once and the work stops at its next check. */

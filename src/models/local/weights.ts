@@ -12,25 +12,33 @@ const PREFERRED = ['q4_k_m', 'q8_0', ''];
 
 /** The path of a model's GGUF file. The hub is asked only if the file is not on this machine yet. */
 export async function weightsFile(name: string, options: Preparing = {}): Promise<string> {
-  const [, repo, variant] = NAME.exec(name) ?? [];
-  if (!repo) {
-    const hint = 'Name a Hugging Face repository, as in local/Qwen/Qwen3-4B-GGUF or local/Qwen/Qwen3-4B-GGUF:Q8_0.';
-    throw new ReachError({ code: 'local_model_unsupported', message: `"local/${name}" is not a model's name.`, hint });
-  }
+  const present = await cachedWeights(name);
+  if (present) return present;
 
-  const folder = modelFolder(repo);
-  const present = choose(await readdir(folder).catch(() => []), variant);
-  if (present) return join(folder, present);
-
+  const { repo, variant } = parseName(name);
   const offered = (await listModelFiles(repo, options.signal)).map((file) => file.path);
   const chosen = choose(offered, variant);
   if (chosen) return modelFile(repo, chosen, options);
   if (variant || !offered.includes('model.safetensors')) throw noWeights(name, offered);
 
   const { convertSmolLm } = await import('./convert/smollm.js');
-  const path = join(folder, 'model-q8_0.gguf');
+  const path = join(modelFolder(repo), 'model-q8_0.gguf');
   await convertSmolLm(repo, path, options);
   return path;
+}
+
+/** The path of a model's GGUF file, if it is on this machine. */
+export async function cachedWeights(name: string): Promise<string | undefined> {
+  const { repo, variant } = parseName(name);
+  const file = choose(await readdir(modelFolder(repo)).catch(() => []), variant);
+  return file && join(modelFolder(repo), file);
+}
+
+function parseName(name: string): { repo: string; variant: string | undefined } {
+  const [, repo, variant] = NAME.exec(name) ?? [];
+  if (repo) return { repo, variant };
+  const hint = 'Name a Hugging Face repository, as in local/Qwen/Qwen3-4B-GGUF or local/Qwen/Qwen3-4B-GGUF:Q8_0.';
+  throw new ReachError({ code: 'local_model_unsupported', message: `"local/${name}" is not a model's name.`, hint });
 }
 
 function choose(names: string[], variant: string | undefined): string | undefined {
