@@ -1,6 +1,7 @@
 import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { failureOf, ReachError } from '../base/error.js';
+import { missingLocally } from '../models/local/model.js';
 import type { Parts } from './parts.js';
 
 /** One finding of `reach.doctor()`. */
@@ -51,7 +52,10 @@ async function checkWorkspace({ folders }: Parts): Promise<Finding> {
   }
 }
 
-function checkModel({ agents }: Parts): Finding {
+async function checkModel({ agents }: Parts): Promise<Finding> {
   const models = new Set([...agents.configs.keys()].map((name) => agents.get(name).model.id));
-  return { status: 'ok', detail: [...models].join(', ') };
+  const detail = [...models].join(', ');
+  const missing = new Set((await Promise.all([...models].map(missingLocally))).flat());
+  if (missing.size === 0) return { status: 'ok', detail };
+  return { status: 'warn', detail, hint: `The first task will download ${[...missing].join(' and ')}.` };
 }
