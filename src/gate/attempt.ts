@@ -2,8 +2,9 @@ import type { Json } from '../base/json.js';
 import type { Effect, ToolResult } from '../journal/tool-result.js';
 import { askQuestion } from '../task/ask.js';
 import type { Run } from '../task/run.js';
-import type { Call } from './call.js';
+import type { Call, Grant } from './call.js';
 import { handleOf } from './excerpt.js';
+import { isTainted } from './taint.js';
 import { type ToolContext, toolFailure } from './tool.js';
 
 /** Makes a call through the gate on behalf of a running tool. */
@@ -19,6 +20,8 @@ export class Attempt implements ToolContext {
   readonly workspace: string;
   readonly project?: string;
   readonly effect: Effect;
+  readonly grant: Grant;
+  readonly secrets = {};
   readonly run: Run;
 
   readonly #nested: NestedCall;
@@ -26,7 +29,7 @@ export class Attempt implements ToolContext {
   #calls = 0;
   #questions = 0;
 
-  constructor(run: Run, { caller, effect }: Call, nested: NestedCall) {
+  constructor(run: Run, { caller, effect, grant }: Call, nested: NestedCall) {
     this.user = caller.user;
     this.agent = caller.agent;
     this.taskId = caller.taskId;
@@ -35,6 +38,7 @@ export class Attempt implements ToolContext {
     this.workspace = caller.workspace;
     this.project = caller.project;
     this.effect = effect;
+    this.grant = grant;
     this.run = run;
     this.#nested = nested;
   }
@@ -60,6 +64,17 @@ export class Attempt implements ToolContext {
   readonly ask = async (question: string): Promise<string> => {
     if (this.run.task.call) throw toolFailure('needs_input', { message: question });
     return askQuestion(this.run.branch(`question/${this.#questions++}`), question);
+  };
+
+  readonly saveForUndo = async (state: Json, content?: Uint8Array): Promise<void> => {
+    const { run } = this;
+    if (run.recorded('undo.saved')) return;
+    run.record('undo.saved', { state, content: content && run.keep(Buffer.from(content).toString('base64')) });
+    await run.committed();
+  };
+
+  readonly mayWrite = async (resource: string): Promise<void> => {
+    if (await isTainted(this.run)) await this.run.execution.store.resources.taint([resource]);
   };
 
   /** @internal */

@@ -7,6 +7,13 @@ import type { Assessment, Caller, Tool } from './tool.js';
 export interface Grant {
   agent: string;
   tools: ReadonlyMap<string, Tool>;
+  /** The grant of the agent that this one works for. Its domains and rules bind this one too. */
+  parent?: Grant;
+}
+
+/** The grant of a sub-agent: its own, less whatever its parent lacks. */
+export function narrowGrant(own: Grant, parent: Grant): Grant {
+  return { agent: own.agent, tools: new Map([...own.tools].filter(([name]) => parent.tools.has(name))), parent };
 }
 
 /** A call as it was asked for. Nothing about it is trusted yet. */
@@ -30,6 +37,7 @@ export interface Call {
   args: Json;
   /** As the schema gives them back, with its defaults and transforms. */
   input: never;
+  grant: Grant;
   caller: Caller;
   assessment: Assessment;
   effect: Effect;

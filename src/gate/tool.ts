@@ -4,6 +4,7 @@ import type { Json, JsonObject } from '../base/json.js';
 import type { Image } from '../journal/message.js';
 import type { Effect, FailureStatus, ToolResult } from '../journal/tool-result.js';
 import type { Run } from '../task/run.js';
+import type { Grant } from './call.js';
 
 /** A Standard Schema (zod, Valibot, ArkType) or plain JSON Schema. */
 export type Schema = StandardSchemaV1 | { readonly [keyword: string]: unknown };
@@ -15,6 +16,8 @@ export type Infer<S> = S extends StandardSchemaV1 ? StandardSchemaV1.InferOutput
 export interface Caller {
   user: string;
   agent: string;
+  /** For a sub-agent, the agents that it works for, outermost first. It may do nothing that they may not. */
+  parents?: readonly string[];
   taskId: string;
   thread?: string;
   /** The JSON that the request carried. */
@@ -25,6 +28,9 @@ export interface Caller {
   project?: string;
 }
 
+/** The kinds of sandbox, from the least isolated. */
+export const SANDBOX_TIERS = ['wasm', 'process', 'container'] as const;
+
 /** What a running tool gets beside its arguments. */
 export interface ToolContext extends Caller {
   /** Aborts when the task is cancelled or the call times out. */
@@ -33,6 +39,12 @@ export interface ToolContext extends Caller {
   readonly idempotencyKey: string;
   /** The effect that the gate let this call through with. */
   readonly effect: Effect;
+  /** The values of the secrets that the tool declares, by name. */
+  readonly secrets: Readonly<Record<string, string>>;
+  /** The least isolation that policy demands of any code that this call runs. */
+  readonly sandbox?: (typeof SANDBOX_TIERS)[number];
+  /** What the calling agent holds, for a tool that runs another agent within it. */
+  readonly grant: Grant;
   /** This call's place in the task, for a tool that takes steps of its own, such as running another agent. */
   readonly run: Run;
   /** Calls another of the agent's tools through the gate, as a recorded step. Make such calls in a fixed order. */
@@ -46,6 +58,23 @@ export interface ToolContext extends Caller {
   ask(question: string): Promise<string>;
   /** Stores a long text and gives the handle by which the model can read it. */
   keep(text: string): string;
+  /**
+   * Records what `undo` will need, and resolves once that is on disk: call it before the change.
+   * Only the first counts, so a call that runs again after a crash keeps the state from before its first try.
+   */
+  saveForUndo(state: Json, content?: Uint8Array): Promise<void>;
+  /** Says, before doing so, that the call may write anywhere at or under a resource, as a command may in a folder. */
+  mayWrite(resource: string): Promise<void>;
+}
+
+/** A call that is to be undone. */
+export interface Done<Args, Data> {
+  args: Args;
+  /** The result, as JSON. Absent if the call was cut short. */
+  data?: Data;
+  /** What the call gave to `saveForUndo`. */
+  state?: Json;
+  content?: Uint8Array;
 }
 
 /** What is true of one call in particular. The gate reads it before it decides. */
@@ -58,6 +87,14 @@ export interface Assessment {
   url?: string;
   /** The model wrote more of the request than its URL, so the URL counts as composed wherever it came from. */
   composed?: true;
+  /** Where the call's effect lands, such as its recipients, for a rule to pin. The host of `url` unless stated. */
+  destination?: string | readonly string[];
+  /** The whole command that a `dangerous` call runs. Only a rule that names exactly this lets it run unasked. */
+  command?: string;
+  /** The change as a unified diff. It is worked out only if a person is asked. */
+  diff?(): string | Promise<string>;
+  /** What the call reads or changes, such as `file:/notes/a.md`. A change locks them and checks their versions. */
+  resources?: readonly string[];
   /** The data domain that the call touches, such as `tickets/east`. */
   domain?: string;
   /** The call must not run at all. */
@@ -76,6 +113,14 @@ export interface Tool<Args = never, Data = unknown> {
   idempotent?: boolean;
   /** The result holds nothing that an outsider could have written. */
   trusted?: boolean;
+  /** The result may hold what a model wrote, as the output of its code does, so it vouches for no URL or value. */
+  echoes?: boolean;
+  /** An outsider wrote the description or the schema, so a task that is offered this tool is tainted from its start. */
+  untrustedDescription?: boolean;
+  /** Arguments that must not be invented, such as a recipient. One that is left out is filled from the user's profile. */
+  grounded?: readonly string[];
+  /** The names of the secrets that `run` gets in `context.secrets`. */
+  secrets?: readonly string[];
   /** The same call may rightly give the same result many times, so a repeat is not a lack of progress. */
   polling?: boolean;
   /** 15 s unless stated. The clock stops during nested calls. */
@@ -91,6 +136,10 @@ export interface Tool<Args = never, Data = unknown> {
   assess?(args: Args, caller: Caller): Assessment | Promise<Assessment>;
   /** Returns its data, or returns or throws a `toolFailure`. A `ReachError` is `fatal`, any other error `retryable`. */
   run(args: Args, context: ToolContext): Data | ToolFailure | Promise<Data | ToolFailure>;
+  /** Reverses a call. It runs again if a crash cuts it short, and throws if it cannot be done. */
+  undo?(done: Done<Args, Data>, context: ToolContext): unknown;
+  /** A text that changes whenever a resource does, such as a digest. Without it, the gate counts its own changes. */
+  version?(resource: string, caller: Caller): string | Promise<string>;
   /** What the model reads, where JSON is not the best form. The gate still marks and caps it. */
   toText?(data: Data): string;
   /** Images in the data, for models that take them. */

@@ -36,13 +36,13 @@ export async function validate(
   }
 
   try {
-    return await check(tool, args, caller);
+    return await check(tool, args, grant, caller);
   } catch (error) {
     return error instanceof ToolFailure ? error : toolFailure('fatal', failureOf(error, BROKEN_TOOL));
   }
 }
 
-async function check(tool: Tool, given: Json, caller: Caller): Promise<Call | ToolFailure> {
+async function check(tool: Tool, given: Json, grant: Grant, caller: Caller): Promise<Call | ToolFailure> {
   const checker = checkerOf(tool.input, `the tool "${tool.name}"`);
   let args = given;
   let checked = await checker.check(args);
@@ -57,7 +57,7 @@ async function check(tool: Tool, given: Json, caller: Caller): Promise<Call | To
 
   const input = checked.value as never;
   const assessment = tool.assess ? await tool.assess(input, caller) : {};
-  return { tool, args, input, caller, assessment, effect: assessment.effect ?? tool.effect ?? 'external' };
+  return { tool, args, input, grant, caller, assessment, effect: assessment.effect ?? tool.effect ?? 'external' };
 }
 
 /** Some models send an array or object as a string of JSON. Only a field that the schema says is one is decoded. */

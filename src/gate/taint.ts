@@ -1,0 +1,26 @@
+import { taints } from '../journal/folds.js';
+import type { Run } from '../task/run.js';
+
+/**
+ * Records that untrusted text has entered the task by another way than a tool's result, such as a recalled memory.
+ * Call it before a model sees the text. Calling it again, as on a resume, records nothing more.
+ */
+export function taint(run: Run, source: string): void {
+  if (!run.recorded('taint.added')) run.record('taint.added', { source });
+}
+
+/** Records text that the user or the operator wrote, so that the URLs and values in it do not count as invented. */
+export function trust(run: Run, text: string): void {
+  if (!run.recorded('trust.added')) run.record('trust.added', { text });
+}
+
+/**
+ * Whether the task has read untrusted content, in any branch or earlier in its thread. Call it inside a step.
+ * With `before`, only the events before that one count.
+ */
+export async function isTainted(run: Run, before: number = Number.POSITIVE_INFINITY): Promise<boolean> {
+  const first = run.events.find(taints);
+  if (first && first.seq < before) return true;
+  const { user, thread } = run.task;
+  return thread !== undefined && run.execution.store.tasks.isThreadTainted(user, thread);
+}
