@@ -30,7 +30,7 @@ export interface Payloads {
   'task.waiting': { pending: Pending[]; output: string; usage: Usage };
   /** The runtime closed, leaving the task to be resumed. */
   'task.interrupted': Record<never, never>;
-  'task.finished': Ending & { usage: Usage };
+  'task.finished': Ending & { usage: Usage; tainted?: true };
 
   /** `digest` is of the step's input, where it stated one. */
   'step.finished': { value: Json; digest?: string };
@@ -44,7 +44,20 @@ export interface Payloads {
   'model.finished': { reply: Reply; durationMs: number; aside?: true };
 
   /** The gate let the call through. For any effect but `read`, this is on disk before the tool runs. */
-  'tool.started': { name: string; args: Json; effect: Effect };
+  'tool.started': {
+    name: string;
+    args: Json;
+    effect: Effect;
+    /** The calling agent, where it is not the task's own. */
+    agent?: string;
+    url?: string;
+    /** The rule that let the call run unasked. */
+    rule?: string;
+    /** The version of each resource just before the call. */
+    versions?: Record<string, string>;
+  };
+  /** What undoing the call takes. `content` is an artifact, in base64. */
+  'undo.saved': { state: Json; content?: string };
   'tool.retried': { name: string; error: Failure; waitMs: number };
   'tool.finished': {
     name: string;
@@ -61,9 +74,26 @@ export interface Payloads {
     images?: Image[];
     /** An outsider may have written some of the result. */
     untrusted?: true;
+    /** Some of the result reads like instructions to a model. */
+    suspicious?: true;
+    /** A model may have written some of the result, so it vouches for nothing. */
+    echo?: true;
+    /** The artifacts that the tool itself stored. */
+    artifacts?: string[];
+    /** The version of each resource as the call left it. */
+    versions?: Record<string, string>;
+    /** The calling agent of a call that never started, where it is not the task's own. */
+    agent?: string;
     /** This call was the fallback of one that failed. */
     insteadOf?: { name: string; error: Failure };
   };
+
+  /** Something other than a tool's result has brought untrusted text into the task. */
+  'taint.added': { source: string };
+  /** Text that the user or the operator wrote, brought into the task from elsewhere, such as from memory. */
+  'trust.added': { text: string };
+  /** Something unusual. With `pause`, the task's next call waits for a person. */
+  'alert.raised': { kind: 'injection' | 'denials' | 'entropy' | 'afterHours'; message: string; pause?: true };
 
   'approval.requested': Omit<Approval, 'kind'>;
   'approval.answered': { id: string; decision: 'approve' | 'deny'; reason?: string; by: string };

@@ -31,6 +31,11 @@ export function unanswered(events: readonly StoredEvent[]): Pending[] {
   return [...open.values()];
 }
 
+/** Whether an event brings text into its task that an outsider may have written. */
+export function taints(event: StoredEvent): boolean {
+  return event.type === 'taint.added' || (event.type === 'tool.finished' && event.untrusted === true);
+}
+
 /** The calls that have a start and no result. */
 export function openCalls(events: readonly StoredEvent[]): StoredEvent<'tool.started'>[] {
   const open = new Map<string, StoredEvent<'tool.started'>>();
@@ -51,7 +56,7 @@ export function foldTask(id: string, status: TaskStatus, events: readonly Stored
 
   const last = events.at(-1);
   if (last?.type === 'task.finished') {
-    const { type, seq, at, path, ...ending } = last;
+    const { type, seq, at, path, tainted, ...ending } = last;
     return { ...request, ...ending };
   }
   if (last?.type === 'task.waiting' && status === 'waiting') {

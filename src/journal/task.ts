@@ -14,6 +14,9 @@ export interface Submission {
   input: string;
   images?: Image[];
   user: string;
+  /** Roles and data domains that the caller vouches the user holds, beside those that the policy gives. */
+  roles?: string[];
+  domains?: string[];
   thread?: string;
   context?: Json;
   /** The model that the request chose in place of the agent's own. */
@@ -25,6 +28,8 @@ export interface Submission {
   needs: string[];
   /** Set when the task is one direct tool call, with no model. */
   call?: { name: string; args: Json };
+  /** Set when the task undoes the one with this id, with no model. */
+  rollback?: string;
 }
 
 /** What a task has used, over all its branches. */
@@ -52,6 +57,16 @@ export interface Approval {
   reason: string;
   /** The call began before a crash and may have had its effect. Approving runs it again. */
   outcomeUnknown?: true;
+  /** The change to a file, as a unified diff. */
+  diff?: string;
+  /** Whoever shows this to a person has them confirm a second time. */
+  dangerous?: true;
+  /** The roles that may answer. Without them, the task's own user does. */
+  approvers?: string[];
+  /** When it counts as denied, in milliseconds since 1970. */
+  expiresAt?: number;
+  /** The version of each resource when the person was asked. The yes holds for no other. */
+  versions?: Record<string, string>;
 }
 
 /** A question that waits for a person's answer. */

@@ -39,6 +39,9 @@ export const requestSchema = z.strictObject({
   agent: z.string().optional(),
   /** Whose task, workspace and memory this is. */
   user: identifier.default('local'),
+  /** Roles and data domains that you vouch the user holds, beside those that `policy.users` gives. */
+  roles: z.array(identifier).max(100).optional(),
+  domains: z.array(identifier).max(1000).optional(),
   /** Tasks of one user with the same thread see each other and run in order. */
   thread: identifier.optional(),
   images: z.array(image).max(100).optional(),
@@ -56,5 +59,7 @@ export type TaskRequest<Name extends string = string> = Omit<z.input<typeof requ
 /** Who is acting. Naming a user confines a call to that user's things; without one, it is the operator's. */
 export interface Actor {
   user?: string;
+  roles?: string[];
+  domains?: string[];
   agent?: string;
 }

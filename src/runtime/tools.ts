@@ -24,12 +24,18 @@ export class Tools {
   }
 
   /** Calls a tool through the gate, on the record. The data is whole. A call that would have to ask is `denied`. */
-  async call(name: string, args: Json = {}, { user = 'local', agent }: Actor = {}): Promise<ToolResult> {
+  async call(
+    name: string,
+    args: Json = {},
+    { user = 'local', agent, roles, domains }: Actor = {},
+  ): Promise<ToolResult> {
     const { agents, scheduler, store, config } = this.#parts;
     const submission = {
       agent: agent === undefined ? NO_AGENT : agents.nameOf(agent),
       input: name,
       user: parse(identifier, user, 'the user', 'invalid_request'),
+      roles,
+      domains,
       origin: config.origin,
       project: this.#parts.project,
       needs: [],

@@ -77,7 +77,7 @@ function index(sql: Sql, task: string, event: StoredEvent): Promise<unknown> | u
     case 'task.interrupted':
       return release(sql, task, 'queued');
     case 'task.finished':
-      return release(sql, task, event.status);
+      return release(sql, task, event.status, event.tainted);
     case 'approval.requested':
       return sql.execute("INSERT INTO inbox VALUES (?, ?, ?, 'approval', NULL)", event.id, task, event.seq);
     case 'question.asked':
@@ -90,7 +90,10 @@ function index(sql: Sql, task: string, event: StoredEvent): Promise<unknown> | u
   }
 }
 
-async function release(sql: Sql, task: string, status: TaskStatus): Promise<void> {
-  await sql.execute('UPDATE tasks SET status = ?, holder = NULL, epoch = epoch + 1 WHERE id = ?', status, task);
+async function release(sql: Sql, task: string, status: TaskStatus, tainted?: true): Promise<void> {
+  await sql.execute(
+    'UPDATE tasks SET status = ?, tainted = ?, holder = NULL, epoch = epoch + 1 WHERE id = ?',
+    ...[status, tainted ? 1 : 0, task],
+  );
   if (isFinal(status)) await sql.execute('DELETE FROM inbox WHERE task = ?', task);
 }

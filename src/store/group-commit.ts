@@ -69,6 +69,7 @@ function mustSurvivePowerLoss(event: StoredEvent): boolean {
     case 'task.finished':
     case 'approval.requested':
     case 'question.asked':
+    case 'undo.saved':
       return true;
     case 'tool.started':
       return event.effect !== 'read';

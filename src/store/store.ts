@@ -4,6 +4,8 @@ import { GroupCommit } from './group-commit.js';
 import { Inbox } from './inbox.js';
 import { Journals } from './journals.js';
 import type { Presence } from './presence.js';
+import { Profiles } from './profiles.js';
+import { Resources } from './resources.js';
 import { openSqlite } from './sqlite/open.js';
 import { FileLockPresence } from './sqlite/presence.js';
 import { Tasks } from './tasks.js';
@@ -15,6 +17,8 @@ export class Store {
   readonly journals: Journals;
   readonly tasks: Tasks;
   readonly inbox: Inbox;
+  readonly resources: Resources;
+  readonly profiles: Profiles;
   readonly #presence: Presence;
 
   constructor(database: Database, presence: Presence) {
@@ -23,6 +27,8 @@ export class Store {
     this.journals = new Journals(database);
     this.tasks = new Tasks(database, presence);
     this.inbox = new Inbox(database);
+    this.resources = new Resources(database, presence);
+    this.profiles = new Profiles(database);
     this.#presence = presence;
   }
 

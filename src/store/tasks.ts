@@ -65,6 +65,12 @@ export class Tasks {
     return row;
   }
 
+  /** Whether any task that has ended on a user's thread read untrusted content. */
+  async isThreadTainted(user: string, thread: string): Promise<boolean> {
+    const select = 'SELECT 1 FROM tasks WHERE owner = ? AND thread = ? AND tainted = 1 LIMIT 1';
+    return (await this.#sql.query(select, user, thread)).length > 0;
+  }
+
   /** The tasks that should be making progress, oldest first. */
   unsettled(): Promise<TaskRow[]> {
     return this.#sql.query(`${SELECT} WHERE status IN ('queued', 'running') ORDER BY number`);

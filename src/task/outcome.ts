@@ -1,7 +1,7 @@
 import type { Failure } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import type { StoredEvent } from '../journal/events.js';
-import { openCalls, partialOutput, unanswered } from '../journal/folds.js';
+import { openCalls, partialOutput, taints, unanswered } from '../journal/folds.js';
 import type { Ending, TaskStatus } from '../journal/task.js';
 import type { LiveJournal } from './live-journal.js';
 
@@ -45,7 +45,8 @@ function finish(journal: LiveJournal, ending: Ending): TaskStatus {
     const result = { status: 'fatal', durationMs: Date.now() - call.at, error: cutShort(call) } as const;
     journal.append(call.path, 'tool.finished', { name: call.name, ...result });
   }
-  journal.append('', 'task.finished', { ...ending, usage: journal.meter.usageAt(Date.now()) });
+  const tainted = journal.events.some(taints) || undefined;
+  journal.append('', 'task.finished', { ...ending, usage: journal.meter.usageAt(Date.now()), tainted });
   return ending.status;
 }
 

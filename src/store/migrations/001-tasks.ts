@@ -9,6 +9,7 @@ export const TASKS = `
     thread TEXT,
     origin TEXT NOT NULL,
     status TEXT NOT NULL,
+    tainted INTEGER NOT NULL DEFAULT 0, -- Set when the task ends.
     holder TEXT,
     epoch INTEGER NOT NULL,
     created_at INTEGER NOT NULL

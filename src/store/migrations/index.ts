@@ -1,5 +1,6 @@
 import { TASKS } from './001-tasks.js';
 import { MEMORY } from './002-memory.js';
+import { POLICY } from './003-policy.js';
 
 /** A store's version is the number of these that it has had. Once released, a migration never changes. */
-export const MIGRATIONS: readonly string[] = [TASKS, MEMORY];
+export const MIGRATIONS: readonly string[] = [TASKS, MEMORY, POLICY];
