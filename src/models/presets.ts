@@ -2,10 +2,11 @@ import type { JsonObject } from '../base/json.js';
 import type { ProviderConfig } from './config.js';
 import type { Sampling } from './model.js';
 
-type Effort = NonNullable<Sampling['reasoningEffort']>;
+/** How hard a model is asked to think. */
+export type Effort = NonNullable<Sampling['reasoningEffort']>;
 
 /** The ways in which endpoints differ, beyond what users can set. */
-export interface Quirks {
+interface Quirks {
   /** Where the key is looked for, first to last. */
   keyVariables?: string[];
   /** The server is usually run without a key. */
@@ -25,7 +26,7 @@ export interface Quirks {
   /** For an API that demands an output cap. */
   defaultOutputTokens?: number;
   /** The request fields for a reasoning effort, if not `reasoning_effort`. */
-  effort?: (effort: Effort) => JsonObject;
+  effort?: (effort: Effort, model: string) => JsonObject;
   /** Every assistant message must carry `reasoning_content`. */
   requiresReasoning?: boolean;
   /** No assistant message may carry reasoning. */
@@ -95,7 +96,7 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map(
       keyVariables: ['DEEPSEEK_API_KEY'],
       defaultModel: 'deepseek-flash',
       catalogId: 'deepseek',
-      effort: thinkingSwitch,
+      effort: (effort) => ({ ...thinkingSwitch(effort), reasoning_effort: effort === 'none' ? undefined : effort }),
       requiresReasoning: true,
     },
     dashscope: {
@@ -112,7 +113,11 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map(
       keyVariables: ['MOONSHOT_API_KEY'],
       defaultModel: 'kimi-k2.6',
       catalogId: 'moonshotai',
-      effort: thinkingSwitch,
+      // From K3 on, Kimi always thinks.
+      effort: (effort, model) =>
+        model.startsWith('kimi-k2')
+          ? thinkingSwitch(effort)
+          : { reasoning_effort: /medium|high/.test(effort) ? 'high' : 'low' },
       requiresReasoning: true,
       narrowSchemas: true,
     },
@@ -130,7 +135,8 @@ export const PRESETS: ReadonlyMap<string, Preset> = new Map(
       keyVariables: ['MINIMAX_API_KEY'],
       defaultModel: 'MiniMax-M2.7',
       catalogId: 'minimax',
-      effort: () => ({}),
+      outputCapField: 'max_completion_tokens',
+      effort: (effort) => (effort === 'none' ? thinkingSwitch(effort) : {}),
     },
     openrouter: {
       baseUrl: 'https://openrouter.ai',

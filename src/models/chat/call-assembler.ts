@@ -1,10 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { type JsonObject, parseJson } from '../../base/json.js';
 import type { ToolCall } from '../../journal/message.js';
+import { CALL_WEIGHT } from '../wire/attempt.js';
 import type { CallDelta } from './chunk.js';
-
-/** What a call counts towards the size limit of a reply, beside its text, so that their number is limited too. */
-const CALL_WEIGHT = 1000;
 
 interface Draft extends ToolCall {
   index: number | undefined;

@@ -15,7 +15,6 @@ import type { Chunk } from './chunk.js';
 import { ReplyBuilder } from './reply-builder.js';
 
 const MAX_EVENT_BYTES = 16 * 2 ** 20;
-const MAX_STREAM_BYTES = 256 * 2 ** 20;
 /** How long a response may stay open after `[DONE]` before its connection is given up. */
 const LINGER_MS = 1000;
 
@@ -97,8 +96,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     }
     // The parser looks for a byte-order mark only in undecoded text.
     this.#parser.feed(this.#body === text ? text.replace(/^\uFEFF/, '') : text);
-    if (this.#bytes > MAX_STREAM_BYTES || this.#bytes - this.#bytesAtEvent > MAX_EVENT_BYTES) {
-      const message = `The stream from ${this.#endpoint.id} passed the limit of 16 MB an event or 256 MB in all.`;
+    if (this.#bytes - this.#bytesAtEvent > MAX_EVENT_BYTES) {
+      const message = `An event from ${this.#endpoint.id} passed the limit of 16 MB.`;
       throw new ModelFailure('model_reply_too_large', message);
     }
   }

@@ -1,19 +1,22 @@
 import { isJsonObject, type JsonObject } from '../../base/json.js';
-import type { Image, Message, Reply } from '../../journal/message.js';
+import type { Message, Reply } from '../../journal/message.js';
 import type { ModelRequest, Prompt } from '../model.js';
 import type { Settings } from '../settings.js';
 import {
-  EMPTY_TEXT,
-  FOREIGN_SIGNATURE,
-  IMAGE_LEFT_OUT,
   isEmptyReply,
+  placeResult,
   replayableArguments,
   signedFrom,
+  type UserContent,
+  userContent,
   wellFormed,
   wireCallId,
 } from '../wire/history.js';
 import { adaptTools, aliasOf } from '../wire/tools.js';
 import type { ChatReplay } from './chunk.js';
+
+/** Google's documented signature for a call that Gemini did not make. */
+const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
 
 /** A message as it was last written. Call ids depend on its place, and signatures on what came after it. */
 interface Written {
@@ -24,19 +27,19 @@ interface Written {
 
 /** Writes Chat Completions request bodies for one model. Each prompt and each message is serialised once. */
 export class RequestWriter {
-  readonly settings: Settings;
+  readonly #settings: Settings;
   readonly #prompts = new WeakMap<Prompt, { fields: string; system: string }>();
   readonly #messages = new WeakMap<Message, Written>();
 
   constructor(settings: Settings) {
-    this.settings = settings;
+    this.#settings = settings;
   }
 
   /** The body for a request. With `fresh`, it has no signed reasoning at all. */
   write(request: ModelRequest, fresh: boolean): string {
     const { messages, prompt } = request;
     const { fields, system } = this.#prompts.get(prompt) ?? this.#writePrompt(prompt);
-    const firstSigned = fresh ? messages.length : signedFrom(this.settings.id, messages);
+    const firstSigned = fresh ? messages.length : signedFrom(this.#settings.id, messages);
     const parts = system ? [system] : [];
     messages.forEach((message, index) => {
       const signed = index >= firstSigned;
@@ -51,7 +54,7 @@ export class RequestWriter {
   }
 
   #options({ sampling, outputSchema, prompt }: ModelRequest): object {
-    const { name, outputCapField = 'max_tokens', effort, enforcesSchema, refusesStreamOptions } = this.settings;
+    const { name, outputCapField = 'max_tokens', effort, enforcesSchema, refusesStreamOptions } = this.#settings;
     const options: JsonObject = {
       model: name,
       stream: true,
@@ -61,17 +64,17 @@ export class RequestWriter {
     };
     if (sampling.maxOutputTokens) options[outputCapField] = sampling.maxOutputTokens;
     const level = sampling.reasoningEffort;
-    if (level) Object.assign(options, effort?.(level) ?? { reasoning_effort: level });
+    if (level) Object.assign(options, effort?.(level, name) ?? { reasoning_effort: level });
     // A server that enforces a format can no longer produce a tool call.
     if (enforcesSchema && outputSchema?.type === 'object' && prompt.tools.length === 0) {
       options.response_format = { type: 'json_schema', json_schema: { name: 'output', schema: outputSchema } };
     }
-    if (this.settings.cachesOnRequest && name.includes('claude')) options.cache_control = { type: 'ephemeral' };
-    return Object.assign(options, this.settings.options);
+    if (this.#settings.cachesOnRequest && name.includes('claude')) options.cache_control = { type: 'ephemeral' };
+    return Object.assign(options, this.#settings.options);
   }
 
   #writePrompt(prompt: Prompt): { fields: string; system: string } {
-    const tools = adaptTools(prompt.tools, this.settings).map((tool) => ({ type: 'function', function: tool }));
+    const tools = adaptTools(prompt.tools, this.#settings).map((tool) => ({ type: 'function', function: tool }));
     const written = {
       fields: tools.length > 0 ? `,"tools":${serialise(tools)}` : '',
       system: prompt.system && serialise({ role: 'system', content: prompt.system }),
@@ -83,39 +86,26 @@ export class RequestWriter {
   #writeMessage(message: Message, history: readonly Message[], index: number, signed: boolean): string {
     switch (message.role) {
       case 'user':
-        return this.#writeUser(message.text, message.images);
+        return this.#writeUser(message);
       case 'assistant':
         return isEmptyReply(message.reply) ? '' : serialise(this.#assistant(message.reply, index, signed));
-      case 'tool':
-        return this.#writeResult(message, history, index);
+      case 'tool': {
+        const { id, text, followUp } = placeResult(this.#settings.id, message, history, index);
+        const json = serialise({ role: 'tool', tool_call_id: id, content: text });
+        return followUp ? `${json},${this.#writeUser(followUp)}` : json;
+      }
     }
   }
 
-  #writeUser(text: string, images: readonly Image[] = []): string {
-    if (images.length === 0 || this.settings.images === false) {
-      return serialise({ role: 'user', content: text + IMAGE_LEFT_OUT.repeat(images.length) || EMPTY_TEXT });
-    }
+  #writeUser(content: UserContent): string {
+    const { text, images } = userContent(content, this.#settings);
+    if (images.length === 0) return serialise({ role: 'user', content: text });
     const parts = images.map(({ url }) => ({ type: 'image_url', image_url: { url } }));
-    return serialise({ role: 'user', content: text.trim() ? [{ type: 'text', text }, ...parts] : parts });
-  }
-
-  #writeResult(result: Message & { role: 'tool' }, history: readonly Message[], index: number): string {
-    let first = index;
-    while (history[first - 1]?.role === 'tool') first--;
-    const caller = history[first - 1];
-    if (caller?.role !== 'assistant') return '';
-
-    const id = wireCallId(this.settings.id, caller.reply, first - 1, index - first);
-    const json = serialise({ role: 'tool', tool_call_id: id, content: result.text.trim() ? result.text : EMPTY_TEXT });
-    if (history[index + 1]?.role === 'tool') return json;
-
-    // Tool messages take no images, and nothing may come between them, so a batch's images follow it.
-    const images = history.slice(first, index + 1).flatMap((each) => (each.role === 'tool' && each.images) || []);
-    return images.length > 0 ? `${json},${this.#writeUser('The tool results above gave these images.', images)}` : json;
+    return serialise({ role: 'user', content: text ? [{ type: 'text', text }, ...parts] : parts });
   }
 
   #assistant(reply: Reply, index: number, signed: boolean): JsonObject {
-    const { id: model, requiresReasoning, refusesReasoning, requiresSignature } = this.settings;
+    const { id: model, requiresReasoning, refusesReasoning, requiresSignature } = this.#settings;
     const own = reply.model === model;
     const {
       field = 'reasoning_content',

@@ -8,12 +8,12 @@ const TIMEOUTS = { firstByte: 900, silence: 600, progress: 1200, total: 3600 };
 const TICK_MS = 200;
 /** Of text, reasoning and arguments together: about a million tokens. */
 const MAX_REPLY_LENGTH = 4_000_000;
+/** What a tool call counts towards that length, beside its text, so that their number is limited too. */
+export const CALL_WEIGHT = 1000;
 
 /** One protocol for talking to a model. It makes a single attempt, with no waiting or routing. */
 export interface Wire {
   send(attempt: Attempt): Promise<Reply>;
-  /** Changes what is sent so that this refusal does not come again. Says whether trying again may now help. */
-  adapt?(failure: ModelFailure): boolean;
 }
 
 /** What a provider reports beyond `ModelUsage`, needed only to work out the cost. */
@@ -100,16 +100,11 @@ export class Attempt {
     const quietMs = begun ? this.#limitMs('silence') : this.#firstByteMs;
     if (now - this.#heardAt > quietMs) {
       this.#timeOut(begun ? 'fell silent for' : 'did not begin to reply within', quietMs);
-    } else if (now - this.#progressAt > Math.max(this.#limitMs('progress'), begun ? 0 : this.#setFirstByteMs())) {
-      this.#timeOut('sent only keep-alives for', this.#limitMs('progress'));
+    } else if (now - this.#progressAt > this.#limitMs('progress')) {
+      this.#timeOut('made no progress for', this.#limitMs('progress'));
     } else if (now - this.#startedAt > this.#limitMs('total')) {
       this.#timeOut('did not finish within', this.#limitMs('total'));
     }
-  }
-
-  /** A first-byte timeout that the user raised must not be cut short by the progress clock. */
-  #setFirstByteMs(): number {
-    return (this.#settings.timeouts?.firstByte ?? 0) * 1000;
   }
 
   #limitMs(clock: keyof typeof TIMEOUTS): number {

@@ -60,8 +60,10 @@ export function classify(error: ProviderError, settings: Settings): ModelFailure
   const body = settings.apiKey && settings.apiKey.length >= 8 ? whole.replaceAll(settings.apiKey, '[key]') : whole;
   const status = error.status ?? Number(/"(?:code|status|status_?code)":\s*"?([45]\d\d)\b/i.exec(body)?.[1] ?? 0);
   const detail = excerpt(explanationOf(parseJson(body)) ?? body, 500).trim() || 'no explanation';
-  const message = `${settings.id} answered ${status || 'with an error'}: ${detail}`;
-  return new ModelFailure(codeOf(status, body, settings), message, retryAfterMs(error));
+  const waitMs = retryAfterMs(error);
+  const reset = waitMs && waitMs > 10_000 && new Date(Date.now() + waitMs + 999).toJSON();
+  const message = `${settings.id} answered ${status || 'with an error'}: ${detail}${reset ? ` (limited until ${reset.slice(0, 19)}Z)` : ''}`;
+  return new ModelFailure(codeOf(status, body, settings), message, waitMs);
 }
 
 function codeOf(status: number, body: string, { quotaIsThrottle }: Settings): FailureCode {

@@ -5,10 +5,10 @@ import type { Endpoint } from '../settings.js';
 import { proxyFor } from './proxy.js';
 
 /** Each attempt keeps its own clocks, so undici's are off. */
-const OPTIONS = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 5000 };
+const OPTIONS = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 5000, maxResponseSize: 256 * 2 ** 20 };
 
 /** Errors on a connection that was open, as opposed to one that could not be made. */
-const DROPPED = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH|HPE_.*)$/;
+const DROPPED = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH|HPE_.*|HTTPParserError)$/;
 
 /** The kept-alive connections to model endpoints: one pool for each origin. */
 export class Connections {
@@ -44,13 +44,15 @@ async function open(url: URL): Promise<Dispatcher> {
 }
 
 /** Explains a network error: its root cause and the route taken, without credentials. */
-export function connectionFailure(error: unknown, { id, url }: Endpoint): ModelFailure {
+export function connectionFailure(error: unknown, { id, url }: Pick<Endpoint, 'id' | 'url'>): ModelFailure {
   const cause = rootCause(error);
+  const code = cause instanceof Error ? String(('code' in cause && cause.code) || cause.name) : '';
+  if (code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') {
+    return new ModelFailure('model_reply_too_large', `The stream from ${id} passed the limit of 256 MB.`);
+  }
   const proxy = proxyFor(url, process.env);
   const route = `${url.origin}${proxy ? ` through the proxy ${proxy.protocol}//${proxy.host}` : ''}`;
-  const dropped =
-    cause instanceof Error && (cause.name === 'HTTPParserError' || ('code' in cause && DROPPED.test(`${cause.code}`)));
-  return dropped
+  return DROPPED.test(code)
     ? new ModelFailure('model_unavailable', `Lost the connection to ${id} at ${route}: ${messageOf(cause)}`)
     : new ModelFailure('model_unreachable', `Cannot reach ${id} at ${route}: ${messageOf(cause)}`);
 }

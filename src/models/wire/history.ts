@@ -1,14 +1,12 @@
 import { isJsonObject, parseJson } from '../../base/json.js';
-import type { Message, Reply, ToolCall } from '../../journal/message.js';
+import type { Image, Message, Reply, ToolCall } from '../../journal/message.js';
+import type { Settings } from '../settings.js';
 
 /** Stands in for a text that is empty, which several providers refuse. */
-export const EMPTY_TEXT = '(empty)';
+const EMPTY_TEXT = '(empty)';
 
 /** Stands in for an image, so that the model says it cannot see it instead of guessing. */
-export const IMAGE_LEFT_OUT = '\n[An image was left out here, because this model cannot view images.]';
-
-/** Google's documented signature for a call that Gemini did not make. */
-export const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
+const IMAGE_LEFT_OUT = '\n[An image was left out here, because this model cannot view images.]';
 
 const STALE_REASONING =
   /invalid.{0,12}signature|signature.{0,20}(invalid|not valid|required)|corrupted thought signature|bound to a different conversation|thinking.{0,60}cannot be modified|encrypted.content|'rs_\w+'/i;
@@ -20,6 +18,48 @@ const STALE_REASONING =
 export function wireCallId(model: string, reply: Reply, index: number, position: number): string {
   const own = reply.model === model && reply.calls[position]?.id;
   return own || `c${index.toString(36).padStart(5, '0')}${position.toString(36).padStart(3, '0')}`;
+}
+
+/** What a user turn says and shows. */
+export interface UserContent {
+  text: string;
+  images?: readonly Image[] | undefined;
+}
+
+/** A user turn as a model can take it. Its text is empty only if it has images. */
+export function userContent(
+  { text, images = [] }: UserContent,
+  settings: Settings,
+): { text: string; images: readonly Image[] } {
+  const words = text.trim() ? text : '';
+  if (images.length > 0 && settings.images !== false) return { text: words, images };
+  return { text: words + IMAGE_LEFT_OUT.repeat(images.length) || EMPTY_TEXT, images: [] };
+}
+
+/**
+ * How to send the tool result at `index` in the history. Few providers take images in a result, and nothing may come
+ * between results, so the last of a batch has a `followUp`: a user turn with the images of them all.
+ */
+export function placeResult(
+  model: string,
+  result: Message & { role: 'tool' },
+  history: readonly Message[],
+  index: number,
+): { id: string; text: string; followUp?: UserContent } {
+  let first = index;
+  while (history[first - 1]?.role === 'tool') first--;
+  const caller = history[first - 1];
+  const id = caller?.role === 'assistant' ? wireCallId(model, caller.reply, first - 1, index - first) : result.call.id;
+  const text = result.text.trim() ? result.text : EMPTY_TEXT;
+  if (history[index + 1]?.role === 'tool') return { id, text };
+
+  const images = history.slice(first, index + 1).flatMap((each) => (each.role === 'tool' && each.images) || []);
+  if (images.length === 0) return { id, text };
+  return {
+    id,
+    text,
+    followUp: { text: 'These images are part of the tool results above, not from the user.', images },
+  };
 }
 
 /** A call's arguments as a JSON object. Servers parse them again on every later turn, and fail on anything else. */

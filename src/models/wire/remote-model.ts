@@ -1,6 +1,7 @@
 import type { Reply } from '../../journal/message.js';
 import { ModelFailure } from '../failure.js';
 import type { Model, ModelRequest } from '../model.js';
+import type { Preset } from '../presets.js';
 import { findListing, type Listing } from '../prices.js';
 import type { Settings } from '../settings.js';
 import { estimateInputTokens, estimateMessageTokens } from '../tokens.js';
@@ -8,24 +9,32 @@ import { warnOnce } from '../warn.js';
 import { Attempt, type Wire } from './attempt.js';
 import { markFresh, rejectsSignedReasoning } from './history.js';
 import { Latency } from './latency.js';
+import { lessonIn } from './lessons.js';
 import { declaredName } from './tools.js';
 
 const LEAST_OUTPUT_TOKENS = 1024;
-const MAX_ADAPTATIONS = 4;
 
-/** A model behind a wire. It mends a request that the provider refuses, where it can; all else is for the route. */
-export class RemoteModel implements Model {
+/** The changes made so far to one request, each because the provider refused it without. */
+interface Mends {
+  cap: number | undefined;
+  fresh: boolean;
+}
+
+/** A model behind a wire. Where a refusal says how to mend the request, it sends it again; all else is for the route. */
+export class RemoteModel<Known extends Settings = Settings> implements Model {
   readonly id: string;
-  readonly #settings: Settings;
-  readonly #wire: Wire;
+  readonly #openWire: (settings: Known) => Wire;
   readonly #latency = new Latency();
+  #settings: Known;
+  #wire: Wire;
   #listing: Listing | undefined;
-  #lookup: Promise<void> | undefined;
+  #lookup: Promise<Listing | undefined> | undefined;
 
-  constructor(settings: Settings, wire: Wire) {
+  constructor(settings: Known, openWire: (settings: Known) => Wire) {
     this.id = settings.id;
     this.#settings = settings;
-    this.#wire = wire;
+    this.#openWire = openWire;
+    this.#wire = openWire(settings);
   }
 
   /** The catalog's figure is known from the first reply on. */
@@ -35,37 +44,22 @@ export class RemoteModel implements Model {
 
   async generate(request: ModelRequest): Promise<Reply> {
     const inputTokens = estimateInputTokens(request.prompt, request.messages);
-    let cap = this.#outputCap(request, inputTokens);
-    let fresh = false;
-    for (let adaptations = 0; ; adaptations++) {
-      const { sampling } = request;
-      const sent =
-        cap === sampling.maxOutputTokens ? request : { ...request, sampling: { ...sampling, maxOutputTokens: cap } };
-      const attempt = new Attempt(sent, this.#settings, this.#latency.expectedMs(inputTokens, sampling), fresh);
+    const mends = { cap: this.#outputCap(request, inputTokens), fresh: false };
+    for (;;) {
+      const settings = this.#settings;
+      const expectedMs = this.#latency.expectedMs(inputTokens, request.sampling);
+      const attempt = new Attempt(withCap(request, mends.cap), settings, expectedMs, mends.fresh);
       try {
         const reply = await attempt.run(this.#wire);
-        if (this.#settings.catalogId) await this.#lookUp();
+        if (settings.catalogId) {
+          this.#lookup ??= findListing(settings);
+          this.#listing = await this.#lookup;
+        }
         return this.#complete(reply, attempt, inputTokens);
       } catch (error) {
         if (!(error instanceof ModelFailure)) throw error;
         if (error.code === 'model_timeout') this.#latency.forget();
-        if (adaptations === MAX_ADAPTATIONS || attempt.firstContentMs !== undefined) throw error;
-
-        if (error.code === 'context_overflow') {
-          // The room kept for output counts against the window, and is cheaper to give up than history.
-          if (cap === undefined || cap < 4 * LEAST_OUTPUT_TOKENS) throw error;
-          cap = Math.floor(cap / 4);
-        } else if (
-          error.code !== 'model_request_invalid' &&
-          error.code !== 'model_unavailable' &&
-          error.code !== 'model_not_found'
-        ) {
-          throw error;
-        } else if (!fresh && rejectsSignedReasoning(error.message)) {
-          fresh = true;
-        } else if (!this.#wire.adapt?.(error)) {
-          throw error;
-        }
+        if (attempt.firstContentMs !== undefined || !this.#mend(error, mends, settings)) throw error;
       }
     }
   }
@@ -76,11 +70,29 @@ export class RemoteModel implements Model {
     return cap === undefined ? undefined : Math.min(cap, Math.max(room, LEAST_OUTPUT_TOKENS));
   }
 
-  #lookUp(): Promise<void> {
-    this.#lookup ??= findListing(this.#settings).then((listing) => {
-      this.#listing = listing;
-    });
-    return this.#lookup;
+  /** Says whether anything was changed. Each change can be made only once or twice, so the sending ends. */
+  #mend({ code, message }: ModelFailure, mends: Mends, used: Known): boolean {
+    if (code === 'context_overflow') {
+      // The room kept for output counts against the window, and is cheaper to give up than history.
+      if (mends.cap === undefined || mends.cap < 4 * LEAST_OUTPUT_TOKENS) return false;
+      mends.cap = Math.floor(mends.cap / 4);
+      return true;
+    }
+    if (!mends.fresh && rejectsSignedReasoning(message)) {
+      mends.fresh = true;
+      return true;
+    }
+    const lesson = lessonIn(message, used);
+    if (lesson) this.#learn(lesson);
+    return lesson !== undefined;
+  }
+
+  #learn(lesson: Preset): void {
+    if (lesson.images === false) {
+      warnOnce('images_left_out', `${this.id} takes no images, so it is told that they were left out.`);
+    }
+    this.#settings = { ...this.#settings, ...lesson };
+    this.#wire = this.#openWire(this.#settings);
   }
 
   #complete(reply: Reply, attempt: Attempt, inputTokens: number): Reply {
@@ -89,7 +101,8 @@ export class RemoteModel implements Model {
     for (const call of reply.calls) call.name = declaredName(call.name, prompt.tools);
     // A server's parser may close a call that the cap cut off, and report an ordinary ending.
     if (reply.calls.length > 0 && usage.outputTokens === sampling.maxOutputTokens) reply.cut = true;
-    this.#latency.record(inputTokens, attempt.firstContentMs ?? 0, usage.reasoningTokens !== undefined);
+    const thought = Boolean(usage.reasoningTokens || reply.reasoning || reply.replay);
+    this.#latency.record(inputTokens, attempt.firstContentMs ?? 0, thought);
     this.#checkTruncation(usage.inputTokens, inputTokens);
 
     if (usage.inputTokens === 0 || usage.outputTokens === 0) {
@@ -110,4 +123,9 @@ export class RemoteModel implements Model {
       `${this.id} seems to read only part of its input, losing instructions or history. ${fix}`,
     );
   }
+}
+
+function withCap(request: ModelRequest, maxOutputTokens: number | undefined): ModelRequest {
+  if (maxOutputTokens === request.sampling.maxOutputTokens) return request;
+  return { ...request, sampling: { ...request.sampling, maxOutputTokens } };
 }
