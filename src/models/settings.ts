@@ -1,4 +1,5 @@
 import { ReachError } from '../base/error.js';
+import { didYouMean } from '../base/nearest.js';
 import type { ProviderConfig } from './config.js';
 import { PRESET_ALIASES, PRESETS, type Preset } from './presets.js';
 
@@ -64,9 +65,10 @@ export function endpointOf(settings: Settings, providers: Providers): Endpoint {
 
 /** The model to use when none is configured. */
 export function defaultModelId(providers: Providers): string {
-  const usable = [...PRESETS].filter(([, preset]) => preset.defaultModel);
-  const found = usable.find(([name]) => providers[name]?.apiKey) ?? usable.find(([, preset]) => keyOf(preset));
-  return found ? `${found[0]}/${found[1].defaultModel}` : 'local';
+  const configured = Object.keys(providers).filter((name) => providers[name]?.apiKey);
+  const inEnvironment = [...PRESETS.keys()].filter((name) => keyOf(presetOf(name)));
+  const found = [...configured, ...inEnvironment].find((name) => presetOf(name)?.defaultModel);
+  return found ? `${found}/${presetOf(found)?.defaultModel}` : 'local';
 }
 
 function checkedKey({ provider, preset, keyVariables, keyOptional, apiKey, headers }: Settings, url: URL): string {
@@ -97,10 +99,10 @@ function variable(name: string | undefined): string | undefined {
 }
 
 function unknownProvider(name: string, providers: Providers): ReachError {
-  const known = new Set([...Object.keys(providers), ...PRESETS.keys(), 'local']);
+  const known = [...new Set([...Object.keys(providers), ...PRESETS.keys(), 'local'])];
   return new ReachError({
     code: 'provider_unknown',
     message: `There is no provider called "${name}".`,
-    hint: `Use one of ${[...known].join(', ')}, or add providers.${name} with a baseUrl.`,
+    hint: `${didYouMean(name, known)} Use one of ${known.join(', ')}, or add providers.${name} with a baseUrl.`,
   });
 }

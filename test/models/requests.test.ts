@@ -261,6 +261,14 @@ describe('tools', () => {
     expect(parameters).toEqual(original);
   });
 
+  test('references of any kind end up in $defs', async () => {
+    const node = { type: 'object', properties: { next: { $ref: '#/definitions/a%20node' } } };
+    const parameters = { $ref: '#/definitions/a%20node', definitions: { 'a node': node } };
+    const { tools } = await bodyFor({ prompt: { system: '', tools: [{ ...lookup, parameters }] } });
+    const moved = { type: 'object', properties: { next: { $ref: '#/$defs/_0' } } };
+    expect(tools[0].function.parameters).toEqual({ ...moved, $defs: { _0: moved } });
+  });
+
   test('a tool with an unusable schema is set aside by name', async () => {
     const given = warnings();
     const broken = { name: 'broken', description: '', parameters: { properties: { n: { type: 'int' } } } };

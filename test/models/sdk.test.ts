@@ -201,16 +201,24 @@ describe('Gemini', () => {
     expect(results.map((turn) => turn.parts.length)).toEqual([2]);
   });
 
-  test("another model's call gets the documented placeholder, and schemas go as JSON Schema", async () => {
+  test("another model's call gets the documented placeholder, and schemas lose what it refuses", async () => {
     const mock = await gemini([hello]);
-    const parameters = { type: 'object', properties: { a: { const: 1 } }, additionalProperties: false };
+    const parameters = {
+      type: 'object',
+      properties: { a: { type: 'string', const: 'x' }, b: { $ref: '#/properties/a' } },
+      additionalProperties: false,
+    };
     const tools = [
       { ...lookup, parameters: { $schema: 'https://json-schema.org/draft/2020-12/schema', ...parameters } },
     ];
     await mock.ask({ messages: after(foreign), prompt: { system: '', tools } });
     const { body } = mock.requests[0];
     expect(body.contents[1].parts).toMatchObject([{ thoughtSignature: 'skip_thought_signature_validator' }]);
-    expect(body.tools[0].functionDeclarations[0].parametersJsonSchema).toEqual(parameters);
+    const only = { type: 'string', enum: ['x'] };
+    expect(body.tools[0].functionDeclarations[0].parameters).toEqual({
+      type: 'object',
+      properties: { a: only, b: only },
+    });
   });
 
   test.each([

@@ -16,8 +16,8 @@ export class CallAssembler {
   /** Takes one piece, and gives how much it added. */
   add(delta: CallDelta): number {
     const index = delta.index ?? undefined;
-    const id = delta.id || '';
-    const name = delta.function?.name || '';
+    const id = String(delta.id || '');
+    const name = String(delta.function?.name || '');
     const given = delta.function?.arguments ?? '';
     const text = typeof given === 'string' ? given : JSON.stringify(given);
 
@@ -38,7 +38,7 @@ export class CallAssembler {
   calls(): ToolCall[] {
     const ids = new Set<string>();
     return this.drafts.map((draft) => {
-      const id = draft.id && !ids.has(draft.id) ? String(draft.id) : randomBytes(5).toString('hex').slice(1);
+      const id = draft.id && !ids.has(draft.id) ? draft.id : randomBytes(5).toString('hex').slice(1);
       ids.add(id);
       return { id, name: draft.name, arguments: draft.arguments };
     });

@@ -1,8 +1,8 @@
 import type { Dispatcher } from 'undici';
 import { messageOf, ReachError } from '../../base/error.js';
+import { proxyFor } from '../../sandbox/network/route.js';
 import { ModelFailure } from '../failure.js';
 import type { Endpoint } from '../settings.js';
-import { proxyFor } from './proxy.js';
 
 /** Each attempt keeps its own clocks, so undici's are off. */
 const OPTIONS = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 5000, maxResponseSize: 256 * 2 ** 20 };
@@ -32,7 +32,7 @@ export class Connections {
 }
 
 async function open(url: URL): Promise<Dispatcher> {
-  const proxy = proxyFor(url, process.env);
+  const proxy = proxyOf(url);
   if (proxy) {
     const { ProxyAgent } = await import('undici');
     const timeout = OPTIONS.connectTimeout;
@@ -50,11 +50,22 @@ export function connectionFailure(error: unknown, { id, url }: Pick<Endpoint, 'i
   if (code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') {
     return new ModelFailure('model_reply_too_large', `The stream from ${id} passed the limit of 256 MB.`);
   }
-  const proxy = proxyFor(url, process.env);
+  const proxy = proxyOf(url);
   const route = `${url.origin}${proxy ? ` through the proxy ${proxy.protocol}//${proxy.host}` : ''}`;
   return DROPPED.test(code)
     ? new ModelFailure('model_unavailable', `Lost the connection to ${id} at ${route}: ${messageOf(cause)}`)
     : new ModelFailure('model_unreachable', `Cannot reach ${id} at ${route}: ${messageOf(cause)}`);
+}
+
+function proxyOf(url: URL): URL | undefined {
+  const address = proxyFor(url, process.env);
+  if (address === undefined) return undefined;
+  if (URL.canParse(address)) return new URL(address);
+  throw new ReachError({
+    code: 'proxy_invalid',
+    message: 'The proxy in HTTPS_PROXY or HTTP_PROXY is not a URL.',
+    hint: 'Write it as http://host:port, with any password percent-encoded.',
+  });
 }
 
 function rootCause(error: unknown): unknown {
