@@ -24,4 +24,5 @@ export type { Actor, TaskRequest } from './runtime/request.js';
 export { createRuntime, type Runtime, type RuntimeOptions } from './runtime/runtime.js';
 export type { TaskHandle } from './runtime/task-handle.js';
 export type { Page } from './runtime/task-list.js';
+export type { UsageQuery, UsageReport, UsageRow } from './runtime/usage.js';
 export type { Run } from './task/run.js';

@@ -14,6 +14,7 @@ export const COMMANDS: Entry[] = [
   entry('tasks', 'Inspect and steer tasks', () => import('./commands/tasks.js')),
   entry('approvals', 'Answer the calls that wait for a person', () => import('./commands/approvals.js')),
   entry('tools', 'List and call tools', () => import('./commands/tools.js')),
+  entry('usage', 'Show tokens and cost by user, agent, model, tool or day', () => import('./commands/usage.js')),
   entry('init', 'Start a project in this folder', () => import('./commands/init.js')),
   entry('doctor', 'Check the config and this machine', () => import('./commands/doctor.js')),
 ];

@@ -15,6 +15,7 @@ import { requestSchema, type TaskRequest } from './request.js';
 import { TaskHandle } from './task-handle.js';
 import { TaskList } from './task-list.js';
 import { Tools } from './tools.js';
+import type { UsageQuery, UsageReport } from './usage.js';
 
 type AgentMap = Record<string, AgentOptions>;
 
@@ -99,6 +100,12 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
       if ((await scheduler.tryResume(id)) && scheduler.held(id)) resumed.push(id);
     }
     return resumed;
+  }
+
+  /** What was used and what it cost, by any of user, agent, model, tool and day. */
+  async usage(query: UsageQuery = {}): Promise<UsageReport> {
+    const { usageReport } = await import('./usage.js');
+    return usageReport(this.#parts.store.database, query);
   }
 
   /** Checks the store, the workspace, the model and whatever else this runtime depends on. */
