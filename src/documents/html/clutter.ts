@@ -23,9 +23,10 @@ export function removeClutter(page: Element, survey: Survey): void {
   if (survey.isDiscussion) removeEchoes(page);
   const comments = survey.isDiscussion ? new Set<Element>() : findComments(page, survey);
   removeFurniture(page, measure(page, comments), survey);
+  if (comments.size === 0) return;
   // Comments on next to nothing are a discussion, whatever the page calls itself.
-  const isWorthComment = comments.size > 0 && measure(page, comments)(page).prose > LEAST_POST_PROSE;
-  if (isWorthComment) removeAll(page, (element) => comments.has(element));
+  if (measure(page, comments)(page).prose < LEAST_POST_PROSE) survey.isDiscussion = true;
+  else removeAll(page, (element) => comments.has(element));
 }
 
 /** Some pages hide their whole article until a script has run. Only then is hidden text read. */
@@ -41,10 +42,10 @@ function removeHidden(page: Element, { roles, spine }: Survey): void {
   removeAll(page, (element) => isHidden(element) && !isArticle(element));
 }
 
-/** Comments often outweigh their article, so size alone hardly ever spares them. */
+/** Comments often outweigh their article, so size alone does not spare them. */
 function findComments(page: Element, survey: Survey): Set<Element> {
   const holdsContent = contentTest(page, measure(page), survey);
-  return new Set(findAll(page, (element) => survey.roles.get(element) === 'comments' && !holdsContent(element, 0.97)));
+  return new Set(findAll(page, (element) => survey.roles.get(element) === 'comments' && !holdsContent(element, 1)));
 }
 
 function removeFurniture(page: Element, sizes: Sizes, survey: Survey): void {
@@ -52,11 +53,12 @@ function removeFurniture(page: Element, sizes: Sizes, survey: Survey): void {
   const data = new Set([...namedData(page, sizes, survey), ...misnamedItems(page, sizes, survey)]);
   removeAll(page, (element) => {
     const role = survey.roles.get(element);
-    if (data.has(element)) return false;
+    if (!role || data.has(element)) return false;
     // Beside the same content in the page proper, a fallback would double it.
     if (element.tag === 'noscript') return sizes(element).prose <= sizes(page).prose * 0.8;
+    if (isInSentence(element, sizes)) return false;
     if (role === 'furniture') return !holdsContent(element, LANDMARKS.has(element.tag) ? 0.8 : 0.5);
-    if (role !== 'detail' || isHeading(element) || isInSentence(element, sizes)) return false;
+    if (role !== 'detail' || isHeading(element)) return false;
     if (sizes(element).prose > MAX_DETAIL_PROSE || holdsContent(element, 0.3)) return false;
     return !survey.spine.has(element) && !(survey.isDiscussion && keepOnlyPoster(element));
   });
@@ -92,7 +94,7 @@ function contentTest(page: Element, sizes: Sizes, { heading, roles, spine }: Sur
 function isInSentence(element: Element, sizes: Sizes): boolean {
   const { parent, breaksLine, tag } = element;
   if (breaksLine || !parent) return false;
-  if (isHeading(parent) && sizes(element).text === sizes(parent).text) return true;
+  if (isHeading(parent) && sizes(element).text > sizes(parent).text / 2) return true;
   return tag !== 'button' && sizes(parent).bare > (isHeading(parent) ? 40 : 3);
 }
 

@@ -87,7 +87,7 @@ function withOpening(core: Element, sizes: Sizes, { heading, spine, isDiscussion
   const parts = findAll(top, (element) => element === heading || element === core || isOffPath(element));
   const between = parts.slice(parts.indexOf(heading) + 1, Math.max(0, parts.indexOf(core)));
   const text = between.reduce((sum, element) => sum + sizes(element).text, 0);
-  if (text > sizes(core).text * (isDiscussion ? 0.2 : 0.6)) return top;
+  if (text > (isDiscussion ? 0 : sizes(core).text * 0.6)) return top;
   const isSummary = (element: Element): boolean => {
     const { own, prose, text } = sizes(element);
     return element.breaksLine && own > SUMMARY.leastProse && own === prose && text < SUMMARY.mostText;

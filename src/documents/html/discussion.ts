@@ -23,7 +23,7 @@ function findLabels(page: Element): Set<Element> {
   const alike = new Map<string, Element[]>();
   for (const line of findAll(page, (element) => isLine(element) || isWritten(element))) {
     const length = lengthOf(textOf(line));
-    if (isWritten(line) || length === 0 || length > MAX_LABEL_LENGTH || posterIn(line) === lineOf(line)) continue;
+    if (isWritten(line) || length === 0 || length > MAX_LABEL_LENGTH || posterIn(line)) continue;
     const key = `${line.tag} ${line.attributes.class} ${lineOf(line).replace(/\d+/g, '0')}`;
     if (alike.get(key)?.push(line) === undefined) alike.set(key, [line]);
   }

@@ -30,6 +30,7 @@ const LAZY_SOURCES = [
 
 /** Pictures no larger than this are icons, spacers and trackers. */
 const ICON_SIZE = 32;
+const IMAGE_FILE = /\.(png|jpe?g|gif|webp|avif|svg)$/i;
 const EMOJI = /^\p{Extended_Pictographic}\P{L}{0,10}$/u;
 
 /** Characters that Markdown would read as syntax where they stand. */
@@ -89,7 +90,9 @@ function emphasis(text: string, mark: string): string {
 /** Makes inline Markdown a link to the target of an anchor. Links within the page, and to scripts, stay text. */
 export function link(text: string, anchor: Element, base: string | undefined): string {
   const href = anchor.attributes.href?.trim();
-  if (!href || href.startsWith('#')) return /^\s*[#¶§🔗\u200b]\s*$/u.test(text) ? '' : text;
+  if (!href || href.startsWith('#')) return text;
+  // A picture that links to its own larger copy.
+  if (IMAGE_FILE.test(href) && /^\s*!\[[^\]]*\]\(\S+\)\s*$/.test(text)) return text;
   const url = absolute(href, base);
   if (!url) return text;
   return around(text, (core) => (core === url ? `<${url}>` : `[${label(core)}](${url})`));

@@ -33,7 +33,8 @@ export function watchForObstacle(page: Element, base: string | undefined): (titl
     if (length > STUB_LENGTH) return {};
     if (target) return { movedTo: URL.parse(target, base)?.href };
     const isBare = length < STUB_LENGTH / 4;
-    if (hasPassword && (!words || ASKS_FOR_LOGIN.test(isBare ? title + words : title))) return { obstacle: 'login' };
+    if (hasPassword && (!words || ASKS_FOR_LOGIN.test(isBare ? `${title} ${words}` : title)))
+      return { obstacle: 'login' };
     if ((isBare || hasPassword) && DEMANDS_LOGIN.test(words)) return { obstacle: 'login' };
     const isShell =
       (hasScript && PLACEHOLDER.test(words)) || ((hasScript || hasWarning) && ASKS_FOR_SCRIPTS.test(words));

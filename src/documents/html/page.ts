@@ -5,11 +5,12 @@ import { type Metadata, readMetadata } from './metadata.js';
 import { type Obstacle, watchForObstacle } from './obstacle.js';
 import { survey } from './survey.js';
 import { findAll, lineOf, parseHtml, removeAll } from './tree.js';
-import { isNotText } from './unseen.js';
+import { isNotText, isPermalink } from './unseen.js';
 
 /** The main content of a web page as Markdown, and what the page says about itself. The title is not repeated in it. */
 export function pageToMarkdown(html: string, url?: string): Metadata & Obstacle & { text: string } {
   const page = parseHtml(html);
+  removeAll(page, isPermalink);
   const [baseTag] = findAll(page, ({ tag, attributes }) => tag === 'base' && !!attributes.href);
   const base = URL.parse(baseTag?.attributes.href ?? '', url)?.href ?? url;
   const metadata = readMetadata(page);

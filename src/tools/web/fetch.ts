@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { ReachError } from '../../base/error.js';
+import { type Failure, ReachError } from '../../base/error.js';
 import { type ToolFailure, toolFailure } from '../../gate/tool.js';
 import type { FailureStatus } from '../../journal/tool-result.js';
 import type { Network } from '../../sandbox/network/network.js';
@@ -7,6 +7,11 @@ import type { NetworkRequest } from '../../sandbox/network/request.js';
 import type { NetworkResponse } from '../../sandbox/network/transport.js';
 
 const TIMEOUT_MS = 10_000;
+const TIMED_OUT = {
+  code: 'request_timeout',
+  message: `The server did not answer in full within ${TIMEOUT_MS / 1000} s.`,
+  hint: 'Try again later, or use another source.',
+};
 
 /** Every other code is `fatal`: trying again would give the same. */
 const STATUSES: Record<string, FailureStatus> = {
@@ -26,23 +31,24 @@ export function webFailure(error: unknown): ToolFailure {
   return toolFailure(STATUSES[error.code] ?? 'fatal', error);
 }
 
-/** A request that must end, redirects and body included, within ten seconds. */
-export async function requestInTime(network: Network, request: NetworkRequest): Promise<NetworkResponse> {
+/** Runs `work` with a signal that also aborts after `ms`, with `failure` as its reason. */
+export async function withDeadline<T>(
+  { ms, failure, signal }: { ms: number; failure: Failure; signal: AbortSignal },
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
   const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(timedOut(request)), TIMEOUT_MS);
+  const timer = setTimeout(() => deadline.abort(new ReachError(failure)), ms);
   try {
-    return await network.request({ ...request, signal: AbortSignal.any([request.signal, deadline.signal]) });
+    return await work(AbortSignal.any([signal, deadline.signal]));
   } finally {
     clearTimeout(timer);
   }
 }
 
-function timedOut({ url }: NetworkRequest): ReachError {
-  return new ReachError({
-    code: 'request_timeout',
-    message: `${URL.parse(String(url))?.host} did not answer in full within ${TIMEOUT_MS / 1000} s.`,
-    hint: 'Try again later, or use another source.',
-  });
+/** A request that must end, redirects and body included, within ten seconds. */
+export function requestInTime(network: Network, request: NetworkRequest): Promise<NetworkResponse> {
+  const deadline = { ms: TIMEOUT_MS, failure: TIMED_OUT, signal: request.signal };
+  return withDeadline(deadline, (signal) => network.request({ ...request, signal }));
 }
 
 /** The error for a response whose status is not a success. `detail` is what the server said about it. */

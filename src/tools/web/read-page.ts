@@ -1,7 +1,7 @@
 import { ReachError } from '../../base/error.js';
 import { type Document, documentToText } from '../../documents/document.js';
 import type { Network } from '../../sandbox/network/network.js';
-import { requestInTime, statusError } from './fetch.js';
+import { requestInTime, statusError, withDeadline } from './fetch.js';
 
 /** A fetched document, and the URL at which its redirects ended. */
 export interface Page extends Document {
@@ -13,6 +13,12 @@ const HEADERS = {
   'user-agent': 'Mozilla/5.0 (compatible; Agent-Reach)',
 };
 const MAX_REFRESHES = 2;
+const CONVERSION_MS = 30_000;
+const TOO_SLOW = {
+  code: 'document_too_large',
+  message: `The document could not be converted within ${CONVERSION_MS / 1000} s.`,
+  hint: 'Use another source.',
+};
 
 const OBSTACLES = {
   login: ['login_required', 'shows only a login form', 'Use another source, or ask the user for the text.'],
@@ -29,7 +35,9 @@ export async function readPage(network: Network, start: string, signal: AbortSig
   const response = await requestInTime(network, { url: start, headers: HEADERS, signal });
   if (response.status >= 300) throw statusError(response);
   const { url, body, headers } = response;
-  const document = await documentToText(body, { url, contentType: headers['content-type'] }, signal);
+  const document = await withDeadline({ ms: CONVERSION_MS, failure: TOO_SLOW, signal }, (limited) =>
+    documentToText(body, { url, contentType: headers['content-type'] }, limited),
+  );
   if (document.movedTo && refreshes < MAX_REFRESHES) return readPage(network, document.movedTo, signal, refreshes + 1);
   const obstacle = document.obstacle ?? (document.text.trim() ? undefined : 'empty');
   if (!obstacle) return { ...document, url };

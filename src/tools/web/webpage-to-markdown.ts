@@ -41,7 +41,8 @@ export function webpageTool(services: WebServices): Tool {
     idempotent: true,
     // `max_length` is the only cut.
     maxChars: Number.POSITIVE_INFINITY,
-    timeoutMs: 40_000,
+    // Fetching and converting have deadlines of their own.
+    timeoutMs: 60_000,
     ...(services.search && { fallback: { tool: 'web_search', args: ({ url }: Args) => ({ query: queryFor(url) }) } }),
     assess(args, caller): Assessment {
       const { url } = args;
