@@ -18,18 +18,19 @@ import { runScript, type Script, type ScriptResult } from './wasm/script.js';
 export interface Client extends Visitor {
   user: string;
   agent?: string;
+  parents?: readonly string[];
   /** Ends the code, with all that it started. */
   readonly signal: AbortSignal;
   /** The least isolation that policy accepts for this call. */
-  tier?: Tier;
+  sandbox?: Tier;
 }
 
 /** What the sandboxes need from the runtime. */
 export interface SandboxOptions {
   files: Files;
   config?: SandboxConfig;
-  /** The network rules of an agent, or with none the runtime's. */
-  rulesOf(agent: string | undefined): NetworkRules;
+  /** The network rules of a client's agent, or if it has none the runtime's. */
+  rulesOf(client: Client): NetworkRules;
 }
 
 /** Scripts mostly wait for tools, so many more of them than programs can be under way. */
@@ -86,6 +87,11 @@ export class Sandboxes {
     return this.#launch(await this.#plan(program, client, { ...this.limits, seconds: Infinity }), client);
   }
 
+  /** Throws `sandbox_unavailable` if no tier can run programs, so that nobody is asked to approve in vain. */
+  async requirePrograms(): Promise<void> {
+    await this.#tiers.launcher(undefined);
+  }
+
   /** Tries each tier for real. */
   check(): Promise<TierCheck[]> {
     return this.#tiers.check();
@@ -98,7 +104,7 @@ export class Sandboxes {
   }
 
   async #engineFor(client: Client): Promise<Engine> {
-    if ((client.tier ?? 'wasm') === 'wasm') return (await this.#tiers.workers()).take();
+    if ((client.sandbox ?? 'wasm') === 'wasm') return (await this.#tiers.workers()).take();
     const argv = ['node', `${OWN_CODE}/wasm/main.js`, String(this.limits.scriptMemoryMb)];
     const limits = { ...this.limits, seconds: Infinity, memoryMb: this.limits.scriptMemoryMb + NODE_MB };
     const { engineIn } = await import('./wasm/engines.js');
@@ -110,11 +116,11 @@ export class Sandboxes {
     const launch = await planLaunch(program, files.viewOf(client), { ...limits, ...program.limits });
     if (!program.hosts?.length) return launch;
     const { withProxy } = await import('./proxy/proxy.js');
-    return withProxy(launch, program.hosts, rulesOf(client.agent));
+    return withProxy(launch, program.hosts, rulesOf(client));
   }
 
-  async #launch(launch: Launch, { tier, signal }: Client): Promise<Child> {
-    const launcher = await this.#tiers.launcher(launch.image ? 'container' : tier);
+  async #launch(launch: Launch, { sandbox, signal }: Client): Promise<Child> {
+    const launcher = await this.#tiers.launcher(launch.image ? 'container' : sandbox);
     signal.throwIfAborted();
     const child = await launcher.launch(launch);
     const listener = addAbortListener(signal, () => child.stop());

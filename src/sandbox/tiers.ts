@@ -5,7 +5,7 @@ import type { Launcher } from './launcher.js';
 import type { Workers } from './wasm/engines.js';
 
 /** The kinds of sandbox, from the cheapest to the most apart. */
-export const TIERS = ['wasm', 'process', 'container'] as const;
+const TIERS = ['wasm', 'process', 'container'] as const;
 
 /** A kind of sandbox. */
 export type Tier = (typeof TIERS)[number];

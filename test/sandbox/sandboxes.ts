@@ -16,7 +16,7 @@ export function makeSandboxes({ content, config, network = {}, tier, workspace }
   onTestFinished(() => sandboxes.close());
   const abort = new AbortController();
   setMaxListeners(0, abort.signal);
-  const client = { ...project.caller(), tier, signal: abort.signal };
+  const client = { ...project.caller(), sandbox: tier, signal: abort.signal };
   const run = (program) => sandboxes.run(program, client);
   return {
     ...project,

@@ -2,9 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { constants, existsSync, readlinkSync } from 'node:fs';
 import { type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { ReachError } from '../../base/error.js';
 import { fileError } from './file-error.js';
 import { codeOf } from './paths.js';
 import type { Place } from './view.js';
+
+const MAX_FILE_BYTES = 100_000_000;
 
 /**
  * Runs `work` with a path that stays on `folder` whatever is renamed meanwhile. Sandboxed code may be running in
@@ -42,6 +45,18 @@ export function withFile<T>(place: Place, work: (file: FileHandle, size: number)
     } finally {
       await file.close();
     }
+  });
+}
+
+/** The whole of a file, up to `MAX_FILE_BYTES`. */
+export function readBytes(place: Place): Promise<Buffer> {
+  return withFile(place, async (file, size) => {
+    if (size <= MAX_FILE_BYTES) return file.readFile();
+    throw new ReachError({
+      code: 'file_too_large',
+      message: `"${place.name}" has ${size} bytes, and the file tools take at most ${MAX_FILE_BYTES}.`,
+      hint: 'Work on it with run_command or run_python.',
+    });
   });
 }
 

@@ -6,6 +6,8 @@ const KNOWN: Record<string, [code: string, cause: string, hint: string]> = {
   EISDIR: ['not_a_file', 'is a folder or a device, not a file', 'Name a file; list_files shows what a folder holds.'],
   ENOTDIR: ['not_a_folder', 'uses a file as if it were a folder', 'Check each part of the path with list_files.'],
   EEXIST: ['file_exists', 'already exists', 'Choose another name, or delete what is there first.'],
+  ENOTEMPTY: ['folder_not_empty', 'is a folder that still holds files', 'Delete what is in it first.'],
+  EXDEV: ['other_disk', 'is on another disk', 'Write a copy there, then delete the original.'],
   ELOOP: ['bad_path', 'is a link that leads nowhere or has just changed', 'Name the file itself.'],
   ENAMETOOLONG: ['bad_path', 'is too long a name', 'Use a shorter name.'],
   ERR_INVALID_ARG_VALUE: ['bad_path', 'holds a character that no file name can', 'Use a plain name.'],

@@ -78,6 +78,11 @@ export class FileView {
     return this.#refusal(path, access) === undefined;
   }
 
+  /** Whether a guarded folder or file lies at or under a path, so that moving it would carry that out of the rules. */
+  holdsGuarded(path: string): boolean {
+    return [this.workspace, ...this.hidden, ...this.readOnly].some((guarded) => covers(path, guarded));
+  }
+
   /** Names a path that `allows` has passed. */
   placeOf(path: string): Place {
     if (!isWithin(this.workspace, path)) return { path, name: path, area: 'project' };

@@ -5,7 +5,7 @@ import {
   type Infer,
   type Schema,
   type Tool,
-  type ToolFailure,
+  type ToolContext, type ToolFailure,
   toolFailure,
 } from '../../gate/tool.js';
 import type { Files } from '../../sandbox/files/files.js';
@@ -14,8 +14,14 @@ import type { Access, FileView, Place } from '../../sandbox/files/view.js';
 /** A tool that acts on paths. It names them, and gets them back checked and resolved. */
 interface FileTool<Args, Role extends string, Data> extends Omit<Tool<Args, Data>, 'assess' | 'run'> {
   paths(args: Args): Record<Role, [path: string, access: Access]>;
-  run(args: Args, places: Record<Role, Place>, call: { view: FileView; signal: AbortSignal }): Promise<Data>;
+  run(args: Args, places: Record<Role, Place>, call: { view: FileView; context: ToolContext }): Promise<Data>;
 }
+
+const PATH_CHANGED = {
+  code: 'path_changed',
+  message: 'The path now leads into the project folder, and nobody has approved a change there.',
+  hint: 'Make the call again.',
+};
 
 /** Puts a tool under the file rules: refused paths never reach it, and a change in the project folder asks. */
 export function fileTool<S extends Schema, Role extends string, Data>(
@@ -33,9 +39,9 @@ export function fileTool<S extends Schema, Role extends string, Data>(
     ...tool,
     assess(args, caller): Assessment {
       try {
-        const changed = Object.values<Place>(locate(args, caller).places).find((place) => place.area === 'project');
+        const changed = inProject(locate(args, caller).places);
         if (tool.effect === 'read' || !changed) return {};
-        return { effect: 'external', reason: `It changes ${changed.name}, in the project folder.` };
+        return { effect: tool.effect === 'write' ? 'external' : tool.effect, reason: `It changes ${changed.name}, in the project folder.` };
       } catch (error) {
         return { refusal: failureOf(error, { code: 'bad_path', hint: 'Use another path.' }) };
       }
@@ -43,11 +49,17 @@ export function fileTool<S extends Schema, Role extends string, Data>(
     async run(args, context): Promise<Data | ToolFailure> {
       try {
         const { view, places } = locate(args, context);
-        return await run(args, places, { view, signal: context.signal });
+        // Links can change, and a relative path falls to the project once the workspace's file is gone.
+        if (context.effect === 'write' && inProject(places)) return toolFailure('denied', PATH_CHANGED);
+        return await run(args, places, { view, context });
       } catch (error) {
         if (error instanceof ReachError && error.code === 'file_not_found') return toolFailure('not_found', error);
         throw error;
       }
     },
   };
+}
+
+function inProject(places: Record<string, Place>): Place | undefined {
+  return Object.values(places).find(({ area }) => area === 'project');
 }

@@ -21,15 +21,15 @@ interface Listing {
 export function listFilesTool(files: Files): Tool {
   return fileTool(files, {
     name: 'list_files',
-    description: 'List a folder, by default the workspace. It does not look inside files.',
+    description: 'List a folder, by default the workspace. To look inside files, use search_files.',
     input: z.object({ path: z.string().optional(), recursive: z.boolean().optional() }),
     effect: 'read',
     paths: ({ path = '.' }) => ({ folder: [path, 'read'] }),
-    async run({ recursive }, { folder }, { view, signal }): Promise<Listing> {
+    async run({ recursive }, { folder }, { view, context }): Promise<Listing> {
       const listing: Listing = { path: folder.name, entries: [], truncated: false };
       if (folder.path === view.workspace && view.project !== view.workspace) listing.project = view.project;
       for await (const { path, type } of walk(view, folder, recursive ? Infinity : 1)) {
-        signal.throwIfAborted();
+        context.signal.throwIfAborted();
         if (listing.entries.length === MAX_ENTRIES) return { ...listing, truncated: true };
         const bytes = type === 'file' ? lstatSync(path, { throwIfNoEntry: false })?.size : undefined;
         listing.entries.push({ name: relative(folder.path, path).replaceAll(sep, '/'), type, bytes });

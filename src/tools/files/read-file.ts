@@ -1,33 +1,81 @@
 import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
+import { formatOf, type Source } from '../../documents/format.js';
 import type { Tool } from '../../gate/tool.js';
-import { withFile } from '../../sandbox/files/disk.js';
+import { readBytes } from '../../sandbox/files/disk.js';
 import type { Files } from '../../sandbox/files/files.js';
 import { fileTool } from './file-tool.js';
 
-const MAX_BYTES = 64 * 2 ** 20;
+const MAX_CONTENT_LENGTH = 10_000_000;
+
+type Reading =
+  | { path: string; binary: true; bytes: number }
+  /** `lines` is given when `content` is not the whole file. */
+  | { path: string; content: string; lines?: { first: number; last: number; total: number } };
 
 /** Makes `read_file`. */
 export function readFileTool(files: Files): Tool {
   return fileTool(files, {
     name: 'read_file',
-    description: 'Read a file, whole or a range of its lines. Not for folders or URLs.',
+    description: 'Read a text, PDF or DOCX file, whole or a range of its lines. Not for folders or URLs.',
     input: z.object({
       path: z.string().min(1),
       offset: z.int().min(1).optional().describe('First line, from 1'),
       limit: z.int().min(1).optional().describe('Number of lines'),
+      encoding: z.enum(['gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional().describe('If not Unicode'),
     }),
     effect: 'read',
     paths: ({ path }) => ({ file: [path, 'read'] }),
-    async run({ offset = 1, limit = Infinity }, { file }) {
-      const bytes = await withFile(file, async (handle, size) => {
-        if (size <= MAX_BYTES) return handle.readFile();
-        throw new ReachError({ code: 'file_too_large', message: `"${file.name}" is over 64 MB.`, hint: 'Split it.' });
-      });
-      const { decodeBuffer } = await import('encoding-sniffer');
-      const lines = decodeBuffer(bytes, { defaultEncoding: 'utf-8' }).split(/(?<=\n)/);
-      return { path: file.name, content: lines.slice(offset - 1, offset - 1 + limit).join('') };
+    async run({ offset = 1, limit = Infinity, encoding }, { file }, { context }): Promise<Reading> {
+      const bytes = await readBytes(file);
+      const source = { name: file.name, contentType: encoding && `text/plain; charset=${encoding}` };
+      const format = formatOf(bytes, source);
+      if (format === 'binary') return { path: file.name, binary: true, bytes: bytes.length };
+      if (format === 'pdf' || format === 'docx') {
+        const { documentToText } = await import('../../documents/document.js');
+        return linesOf(file.name, (await documentToText(bytes, source, context.signal)).text, offset, limit);
+      }
+      return linesOf(file.name, await plainText(bytes, source), offset, limit);
     },
-    toText: ({ content }) => content,
+    toText: readingText,
   });
+}
+
+/** A page is given as its source, which is what `edit_file` works on. */
+async function plainText(bytes: Buffer, source: Source): Promise<string> {
+  const { checkDecoded, sourceText } = await import('../../documents/decode.js');
+  try {
+    return checkDecoded(sourceText(bytes, source));
+  } catch (error) {
+    if (!(error instanceof ReachError)) throw error;
+    throw new ReachError({ code: error.code, message: error.message, hint: 'Read it again with its `encoding`.' });
+  }
+}
+
+function linesOf(path: string, text: string, first: number, limit: number): Reading {
+  let start = text.length;
+  let end = text.length;
+  let total = 0;
+  for (let at = 0; at < text.length; at = text.indexOf('\n', at) + 1 || text.length) {
+    total++;
+    if (total === first) start = at;
+    if (total === first + limit) end = at;
+  }
+  if (first > Math.max(total, 1)) {
+    throw new ReachError({ code: 'bad_range', message: `"${path}" has ${total} lines.`, hint: 'Lower `offset`.' });
+  }
+  if (end - start > MAX_CONTENT_LENGTH) {
+    const message = `"${path}" has ${total} lines, and those asked for hold over ${MAX_CONTENT_LENGTH} characters.`;
+    throw new ReachError({ code: 'bad_range', message, hint: 'Read a part with `offset` and `limit`.' });
+  }
+  const content = text.slice(start, end);
+  if (content.length === text.length) return { path, content };
+  return { path, content, lines: { first, last: Math.min(first + limit - 1, total), total } };
+}
+
+function readingText(reading: Reading): string {
+  if ('binary' in reading) return `${reading.path} is a binary file of ${reading.bytes} bytes, with no text to read.`;
+  const { content, lines } = reading;
+  if (lines) return `Lines ${lines.first}-${lines.last} of ${lines.total}:\n${content}`;
+  return content || 'The file is empty.';
 }

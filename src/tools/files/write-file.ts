@@ -8,7 +8,7 @@ import { fileTool } from './file-tool.js';
 export function writeFileTool(files: Files): Tool {
   return fileTool(files, {
     name: 'write_file',
-    description: 'Save text as a file in the workspace, replacing any file of that name. Folders are made as needed.',
+    description: 'Save text as a file in the workspace, replacing any of that name. To change a part, use edit_file.',
     input: z.object({ path: z.string().min(1), content: z.string() }),
     effect: 'write',
     idempotent: true,

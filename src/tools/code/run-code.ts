@@ -1,0 +1,45 @@
+import { randomInt } from 'node:crypto';
+import { z } from 'zod';
+import { ReachError } from '../../base/error.js';
+import type { Json } from '../../base/json.js';
+import { defineTool, type Tool } from '../../gate/tool.js';
+import type { ToolResult } from '../../journal/tool-result.js';
+import type { Sandboxes } from '../../sandbox/sandboxes.js';
+import { patienceMs, withOutput } from './stopped.js';
+
+const DESCRIPTION =
+  'Run JavaScript, as the body of an async function, and get what it returns. Use it to calculate, or to make many ' +
+  'tool calls and keep only what matters: `await tools.NAME(args)` gives the data of any of your tools, or throws. ' +
+  'It has no imports, fetch or timers. Not for a single tool call.';
+
+const NO_NESTING: ToolResult = {
+  status: 'denied',
+  error: { code: 'nested_script', message: 'A script cannot start another.', hint: 'Use a function.' },
+  durationMs: 0,
+};
+
+/** Makes `run_code`. It changes nothing itself: each call that the script makes passes the gate on its own. */
+export function runCodeTool(sandboxes: Sandboxes): Tool {
+  return defineTool({
+    name: 'run_code',
+    description: DESCRIPTION,
+    input: z.object({ code: z.string().min(1).max(1_000_000) }),
+    effect: 'read',
+    timeoutMs: patienceMs(sandboxes),
+    async run({ code }, context): Promise<Json> {
+      const start = await context.step('start', () => ({ now: Date.now(), seed: randomInt(2 ** 31) }));
+      const call = async (name: string, args: Json): Promise<ToolResult> =>
+        name === 'run_code' ? NO_NESTING : context.call(name, args);
+      const { value, failure, logs } = await sandboxes.evaluate({ code, ...start, call }, context);
+      if (failure) throw new ReachError(withOutput(failure, logs.join('\n')));
+      // Models often print their answer instead of returning it.
+      if (value === undefined) return logs.length > 0 ? logs.join('\n') : null;
+      return value;
+    },
+    toText: (data) => (data === null ? 'null (the script must `return` its result)' : plainText(data)),
+  });
+}
+
+function plainText(data: Json): string {
+  return typeof data === 'string' ? data : JSON.stringify(data);
+}

@@ -1,0 +1,69 @@
+import type { Tinypool } from 'tinypool';
+import { z } from 'zod';
+import { messageOf, ReachError } from '../../base/error.js';
+import type { Tool } from '../../gate/tool.js';
+import type { Files } from '../../sandbox/files/files.js';
+import { fileTool } from './file-tool.js';
+import type { Findings, Search } from './search-worker.js';
+
+const SEARCH_SECONDS = 20;
+
+/** Shared by the process. Threads start when needed, end when idle and never keep it alive. */
+let pool: Tinypool | undefined;
+
+/** Makes `search_files`. */
+export function searchFilesTool(files: Files): Tool {
+  return fileTool(files, {
+    name: 'search_files',
+    description: 'Find the lines in text files that match a pattern, ignoring case. Not for PDFs, DOCX or the web.',
+    input: z.object({
+      pattern: z.string().min(1).max(1000).describe('A JavaScript regular expression'),
+      path: z.string().optional().describe('A folder or file; by default all that you can read'),
+      glob: z.string().max(200).optional().describe('Only file names like this, such as *.md'),
+    }),
+    effect: 'read',
+    timeoutMs: (SEARCH_SECONDS + 5) * 1000,
+    paths: ({ path = '.' }) => ({ start: [path, 'read'] }),
+    async run({ pattern, path, glob }, { start }, { view, context }): Promise<Findings> {
+      const starts = path === undefined && view.project ? [start, view.placeOf(view.project)] : [start];
+      const { workspace, project } = context;
+      const search = { folders: files.folders, caller: { workspace, project }, starts, glob, pattern: compile(pattern) };
+      return inWorker(search, context.signal);
+    },
+    toText: findingsText,
+  });
+}
+
+function compile(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern, pattern.includes('\\p{') ? 'iu' : 'i');
+  } catch (error) {
+    const hint = 'Put \\ before any of .*+?()[]{}|^$ that is meant as it stands.';
+    throw new ReachError({ code: 'bad_pattern', message: messageOf(error), hint });
+  }
+}
+
+/** A pattern can take for ever on one line, and only a thread can be ended in the middle of that. */
+async function inWorker(search: Search, signal: AbortSignal): Promise<Findings> {
+  const { Tinypool } = await import('tinypool');
+  const filename = new URL('./search-worker.js', import.meta.url).href;
+  pool ??= new Tinypool({ filename, minThreads: 0, maxThreads: 4, idleTimeout: 30_000, execArgv: [] });
+  const deadline = AbortSignal.timeout(SEARCH_SECONDS * 1000);
+  try {
+    const outcome = await pool.run(search, { signal: AbortSignal.any([signal, deadline]) });
+    if ('failure' in outcome) throw new ReachError(outcome.failure);
+    return outcome;
+  } catch (error) {
+    if (!deadline.aborted) throw error;
+    const hint = 'Use a simpler pattern, or narrow the search with `path` or `glob`.';
+    throw new ReachError({ code: 'search_timeout', message: `The search took over ${SEARCH_SECONDS} s.`, hint });
+  }
+}
+
+function findingsText({ matches, truncated, unread }: Findings): string {
+  const lines = matches.map(({ path, line, text }) => `${path}:${line}: ${text}`);
+  if (matches.length === 0) lines.push('No line matches.');
+  if (truncated) lines.push(`Only the first ${matches.length} are shown. Narrow the search.`);
+  if (unread.length > 0) lines.push(`Not searched, but read_file may read them: ${unread.join(', ')}`);
+  return lines.join('\n');
+}
