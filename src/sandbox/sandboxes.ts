@@ -10,7 +10,7 @@ import { DEFAULT_LIMITS, type Limits } from './limits.js';
 import type { NetworkRules } from './network/rules.js';
 import { OWN_CODE, ownCode } from './own-code.js';
 import { type Program, planLaunch } from './program.js';
-import { type Tier, type TierCheck, Tiers } from './tiers.js';
+import { type Tier, Tiers } from './tiers.js';
 import type { Engine } from './wasm/protocol.js';
 import { runScript, type Script, type ScriptResult } from './wasm/script.js';
 
@@ -23,6 +23,8 @@ export interface Client extends Visitor {
   readonly signal: AbortSignal;
   /** The least isolation that policy accepts for this call. */
   sandbox?: Tier;
+  /** Told before code that can write in the workspace starts. */
+  mayWrite?(resource: string): Promise<void>;
 }
 
 /** What the sandboxes need from the runtime. */
@@ -92,9 +94,9 @@ export class Sandboxes {
     await this.#tiers.launcher(undefined);
   }
 
-  /** Tries each tier for real. */
-  check(): Promise<TierCheck[]> {
-    return this.#tiers.check();
+  /** Tries a tier for real. Names what it runs on, or throws `sandbox_unavailable` with what to install. */
+  check(tier: Tier): Promise<string> {
+    return this.#tiers.check(tier);
   }
 
   /** Ends every program and idle engine, and waits until they are gone. */
@@ -113,7 +115,9 @@ export class Sandboxes {
 
   async #plan(program: Program, client: Client, limits: Limits): Promise<Launch> {
     const { files, rulesOf } = this.#options;
-    const launch = await planLaunch(program, files.viewOf(client), { ...limits, ...program.limits });
+    const view = files.viewOf(client);
+    if (program.workspace !== false) await client.mayWrite?.(`file:${view.workspace}`);
+    const launch = await planLaunch(program, view, { ...limits, ...program.limits });
     if (!program.hosts?.length) return launch;
     const { withProxy } = await import('./proxy/proxy.js');
     return withProxy(launch, program.hosts, rulesOf(client));

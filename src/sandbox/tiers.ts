@@ -1,17 +1,11 @@
-import { type Failure, failureOf, messageOf, ReachError } from '../base/error.js';
+import { messageOf, ReachError } from '../base/error.js';
 import type { SandboxConfig } from './config.js';
 import type { Files } from './files/files.js';
 import type { Launcher } from './launcher.js';
 import type { Workers } from './wasm/engines.js';
 
 /** The kinds of sandbox, from the cheapest to the most apart. */
-const TIERS = ['wasm', 'process', 'container'] as const;
-
-/** A kind of sandbox. */
-export type Tier = (typeof TIERS)[number];
-
-/** What a tier runs on here, or why it cannot run. */
-export type TierCheck = { tier: Tier; ok: true; using: string } | { tier: Tier; ok: false; failure: Failure };
+export type Tier = 'wasm' | 'process' | 'container';
 
 /** Finds out, on first use, which tiers this machine has. */
 export class Tiers {
@@ -56,22 +50,11 @@ export class Tiers {
     );
   }
 
-  check(): Promise<TierCheck[]> {
-    const checks = TIERS.map(async (tier): Promise<TierCheck> => {
-      try {
-        return { tier, ok: true, using: await this.#try(tier) };
-      } catch (error) {
-        return { tier, ok: false, failure: failureOf(error, { code: 'sandbox_unavailable', hint: 'Reinstall it.' }) };
-      }
-    });
-    return Promise.all(checks);
-  }
-
   async close(): Promise<void> {
     await this.#workers?.close();
   }
 
-  async #try(tier: Tier): Promise<string> {
+  async check(tier: Tier): Promise<string> {
     if (tier !== 'wasm') return (await (tier === 'process' ? this.#process() : this.#container())).check();
     const engine = await (await this.workers()).take();
     await engine.release(false);

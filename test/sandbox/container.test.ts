@@ -29,11 +29,8 @@ test('it stands in where bubblewrap does not work', async () => {
   vi.stubEnv('PATH', `${at('bin')}:${process.env.PATH}`);
   onTestFinished(() => vi.unstubAllEnvs());
   expect((await sh('ls /bin/busybox; ls /usr')).stdout).toBe('/bin/busybox\n');
-  expect(await sandboxes.check()).toMatchObject([
-    { tier: 'wasm', ok: true },
-    { tier: 'process', ok: false, failure: { message: expect.stringContaining('no namespaces') } },
-    { tier: 'container', ok: true, using: 'podman' },
-  ]);
+  await expect(sandboxes.check('process')).rejects.toThrow('no namespaces');
+  expect(await sandboxes.check('container')).toBe('podman');
 });
 
 test('a run that is stopped before its container exists leaves none', async () => {

@@ -91,13 +91,12 @@ test('words that no program can take are refused', async () => {
 });
 
 test('with no sandbox installed nothing runs, and the error says what to install', async () => {
-  const { sh, at, sandboxes, root } = makeSandboxes();
+  const { sh, at, root } = makeSandboxes();
   vi.stubEnv('PATH', root);
   onTestFinished(() => vi.unstubAllEnvs());
   const hint = expect.stringMatching(/install bubblewrap.*podman/);
   await expect(sh('echo x > ran')).rejects.toMatchObject({ code: 'sandbox_unavailable', hint });
   expect(existsSync(at('workspace/ran'))).toBe(false);
-  expect((await sandboxes.check()).map(({ ok }) => ok)).toEqual([true, false, false]);
 
   vi.unstubAllEnvs();
   expect((await sh('true')).exitCode).toBe(0);

@@ -73,7 +73,8 @@ export class Containers implements Launcher {
       const [cli = '', ...global] = this.#engine.command;
       const own = [`--name=${name}`, `--network=${network}`, `--env-file=${join(folder, 'env')}`];
       const options = [...runOptions(launch, this.#engine), ...own, `--entrypoint=${command}`];
-      const client = spawn(cli, [...global, 'run', ...options, '--', image, ...args], { detached: true });
+      // Podman leaves a marker file in its working folder when a container runs out of memory.
+      const client = spawn(cli, [...global, 'run', ...options, '--', image, ...args], { detached: true, cwd: folder });
       await once(client, 'spawn');
       const child = supervise(client, launch.limits, () => void this.#remove(name, client));
       return { ...child, name, ended: child.ended.finally(cleanUp) };

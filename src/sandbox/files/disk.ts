@@ -74,7 +74,7 @@ export async function makeFoldersFor(place: Place): Promise<void> {
 }
 
 /** Writes a file whole or not at all, even across a power cut. A file that it replaces keeps its mode and owner. */
-export async function writeAtomically(place: Place, content: string | Uint8Array): Promise<void> {
+export async function writeAtomically(place: Place, content: string | Uint8Array, mode?: number): Promise<void> {
   await makeFoldersFor(place);
   await atPlace(place, async (path) => {
     const old = await lstat(path).catch(() => undefined);
@@ -82,8 +82,9 @@ export async function writeAtomically(place: Place, content: string | Uint8Array
     const draft = join(dirname(path), `.${randomUUID()}.tmp`);
     const file = await open(draft, 'wx');
     try {
+      if (mode !== undefined) await file.chmod(mode);
       if (old?.isFile()) {
-        await file.chmod(old.mode & 0o777);
+        await file.chmod(mode ?? old.mode & 0o777);
         // Only root may give a file away; anyone else becomes its owner, as with any editor.
         await file.chown(old.uid, old.gid).catch(() => {});
       }

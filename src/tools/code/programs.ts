@@ -30,6 +30,7 @@ export function runCommandTool(services: ProgramServices): Tool {
       `so prefer the file tools. Commands: ${commands.join(', ')}.`,
     input: z.object({ command: z.string(), args: z.array(z.string()).optional(), stdin: z.string().optional(), inputs }),
     effect: 'dangerous',
+    echoes: true,
     timeoutMs: patienceMs(services.sandboxes),
     async assess(request, caller): Promise<Assessment> {
       if (commands.includes(request.command)) return assess(services, request, caller);
@@ -58,6 +59,7 @@ export function runPythonTool(services: ProgramServices): Tool {
       'binary files. It needs approval, so for plain calculation use run_code.',
     input,
     effect: 'dangerous',
+    echoes: true,
     timeoutMs: patienceMs(services.sandboxes),
     assess: (args, caller) => assess(services, requestOf(args), caller),
     run: (args, context) => run(services, requestOf(args), context),
@@ -76,10 +78,18 @@ async function assess({ files, sandboxes }: ProgramServices, request: Request, c
   try {
     projectInputs(files, request, caller);
     await sandboxes.requirePrograms();
-    return { reason: `It runs ${request.command} in a sandbox, where it can change or delete anything in the workspace.` };
+    const reason = `It runs ${request.command} in a sandbox, where it can change or delete anything in the workspace.`;
+    return { reason, command: commandLine(request) };
   } catch (error) {
     return { refusal: failureOf(error, { code: 'sandbox_unavailable', hint: 'Tell the user.' }) };
   }
+}
+
+/** As a shell would take it, so that no two requests read alike. Input counts, as it may be the program itself. */
+function commandLine({ command, args = [], stdin }: Request): string {
+  const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const line = [command, ...args].map(quoted).join(' ');
+  return stdin ? `${line} <<< ${quoted(stdin)}` : line;
 }
 
 async function run({ files, sandboxes }: ProgramServices, request: Request, context: ToolContext): Promise<Exit> {

@@ -25,6 +25,7 @@ export function runCodeTool(sandboxes: Sandboxes): Tool {
     description: DESCRIPTION,
     input: z.object({ code: z.string().min(1).max(1_000_000) }),
     effect: 'read',
+    echoes: true,
     timeoutMs: patienceMs(sandboxes),
     async run({ code }, context): Promise<Json> {
       const start = await context.step('start', () => ({ now: Date.now(), seed: randomInt(2 ** 31) }));

@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import { ReachError } from '../../base/error.js';
+import { messageOf, ReachError } from '../../base/error.js';
 import { formatOf } from '../../documents/format.js';
 import type { Tool } from '../../gate/tool.js';
 import { readBytes, writeAtomically } from '../../sandbox/files/disk.js';
 import type { Files } from '../../sandbox/files/files.js';
+import { diffTo } from './diff.js';
 import { fileTool } from './file-tool.js';
+import { restore, saveSnapshot } from './snapshot.js';
 
 const MAX_EDITED_LENGTH = 100_000_000;
 
@@ -26,8 +28,16 @@ export function editFileTool(files: Files): Tool {
     effect: 'write',
     trusted: true,
     paths: ({ path }) => ({ file: [path, 'edit'] }),
-    async run(edit, { file }) {
+    async assess(edit, { file }) {
+      const edited = async (): Promise<Buffer> => applyEdit(await readBytes(file), edit).bytes;
+      // Nobody is asked to approve an edit that cannot apply.
+      if (file.area === 'project') await edited();
+      return { diff: () => edited().then((bytes) => diffTo(file, bytes), messageOf) };
+    },
+    undo: restore,
+    async run(edit, { file }, { context }) {
       const { bytes, replacements } = applyEdit(await readBytes(file), edit);
+      await saveSnapshot(file, context);
       await writeAtomically(file, bytes);
       return { path: file.name, replacements };
     },

@@ -1,3 +1,4 @@
+import { lstatSync } from 'node:fs';
 import { lstat, rename } from 'node:fs/promises';
 import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
@@ -8,6 +9,10 @@ import type { Files } from '../../sandbox/files/files.js';
 import { isWithin } from '../../sandbox/files/paths.js';
 import type { FileView, Place } from '../../sandbox/files/view.js';
 import { fileTool } from './file-tool.js';
+import { missingFolders, relocate, removeFoldersFor } from './snapshot.js';
+
+/** What `undo` needs. It is stored in the journal, so its shape must last. */
+type Moved = { from: string; to: string; newFolders: number };
 
 /** Makes `move_file`. */
 export function moveFileTool(files: Files): Tool {
@@ -18,14 +23,23 @@ export function moveFileTool(files: Files): Tool {
     effect: 'write',
     trusted: true,
     paths: ({ from, to }) => ({ from: [from, 'remove'], to: [to, 'write'] }),
-    async run(_args, { from, to }, { view }) {
-      await move(view, from, to);
+    async run(_args, { from, to }, { view, context }) {
+      const moved: Moved = { from: from.path, to: to.path, newFolders: missingFolders(to.path) };
+      await move(view, from, to, () => context.saveForUndo(moved));
       return { from: from.name, to: to.name };
+    },
+    async undo({ state }, view) {
+      if (!state) return;
+      const moved = state as Moved;
+      const [from, to] = [relocate(view, moved.from), relocate(view, moved.to)];
+      const isBack = lstatSync(from.path, { throwIfNoEntry: false }) && !lstatSync(to.path, { throwIfNoEntry: false });
+      if (!isBack) await move(view, to, from);
+      await removeFoldersFor(to, moved.newFolders);
     },
   });
 }
 
-async function move(view: FileView, from: Place, to: Place): Promise<void> {
+async function move(view: FileView, from: Place, to: Place, beforeChange?: () => Promise<void>): Promise<void> {
   const guarded = [from, to].find(({ path }) => view.holdsGuarded(path));
   if (guarded) {
     const message = `"${guarded.name}" is or holds the workspace, config, skills or data, which stay where they are.`;
@@ -40,6 +54,7 @@ async function move(view: FileView, from: Place, to: Place): Promise<void> {
     await makeFoldersFor(to);
     await atPlace(to, async (target) => {
       if (await lstat(target).catch(() => undefined)) throw fileError({ code: 'EEXIST' }, to.name);
+      await beforeChange?.();
       await rename(source, target);
     });
   });

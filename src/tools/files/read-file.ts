@@ -25,6 +25,8 @@ export function readFileTool(files: Files): Tool {
       encoding: z.enum(['gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional().describe('If not Unicode'),
     }),
     effect: 'read',
+    // The gate knows from the resource whether a model wrote this file.
+    echoes: false,
     paths: ({ path }) => ({ file: [path, 'read'] }),
     async run({ offset = 1, limit = Infinity, encoding }, { file }, { context }): Promise<Reading> {
       const bytes = await readBytes(file);

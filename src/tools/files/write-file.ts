@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { Tool } from '../../gate/tool.js';
 import { writeAtomically } from '../../sandbox/files/disk.js';
 import type { Files } from '../../sandbox/files/files.js';
+import { diffTo } from './diff.js';
 import { fileTool } from './file-tool.js';
+import { restore, saveSnapshot } from './snapshot.js';
 
 /** Makes `write_file`. */
 export function writeFileTool(files: Files): Tool {
@@ -14,7 +16,10 @@ export function writeFileTool(files: Files): Tool {
     idempotent: true,
     trusted: true,
     paths: ({ path }) => ({ file: [path, 'write'] }),
-    async run({ content }, { file }) {
+    assess: ({ content }, { file }) => ({ diff: () => diffTo(file, Buffer.from(content)) }),
+    undo: restore,
+    async run({ content }, { file }, { context }) {
+      await saveSnapshot(file, context);
       await writeAtomically(file, content);
       return { path: file.name, bytes: Buffer.byteLength(content) };
     },

@@ -30,9 +30,12 @@ function sqlTool(databases: Map<string, DatabaseConfig>, readOnly: boolean): Too
       params: z.array(value).default([]).describe('Values for the placeholders; never write them into the SQL'),
     }),
     effect: readOnly ? 'read' : 'external',
+    // A statement can select its own literals.
+    echoes: true,
     timeoutMs: (Math.max(...names.map((name) => configOf(name).seconds)) + 5) * 1000,
     assess: ({ database, sql }): Assessment => ({
       domain: configOf(database).domain,
+      destination: database,
       reason: `It runs on the database "${database}": ${excerpt(sql, 200)}`,
     }),
     run: ({ database, sql, params }, { signal }) => run({ database: configOf(database), sql, params, readOnly }, signal),
