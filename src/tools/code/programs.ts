@@ -28,7 +28,12 @@ export function runCommandTool(services: ProgramServices): Tool {
     description:
       'Run a command in the workspace, with no network and no shell (no pipes or wildcards). It needs approval, ' +
       `so prefer the file tools. Commands: ${commands.join(', ')}.`,
-    input: z.object({ command: z.string(), args: z.array(z.string()).optional(), stdin: z.string().optional(), inputs }),
+    input: z.object({
+      command: z.string(),
+      args: z.array(z.string()).optional(),
+      stdin: z.string().optional(),
+      inputs,
+    }),
     effect: 'dangerous',
     echoes: true,
     timeoutMs: patienceMs(services.sandboxes),
@@ -87,7 +92,8 @@ async function assess({ files, sandboxes }: ProgramServices, request: Request, c
 
 /** As a shell would take it, so that no two requests read alike. Input counts, as it may be the program itself. */
 function commandLine({ command, args = [], stdin }: Request): string {
-  const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  const quoted = (word: string): string =>
+    /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   const line = [command, ...args].map(quoted).join(' ');
   return stdin ? `${line} <<< ${quoted(stdin)}` : line;
 }

@@ -20,7 +20,10 @@ export async function diffTo(file: Place, content: Uint8Array): Promise<string> 
   const before = await readBytes(file).then(textOf, () => '');
   const after = textOf(content);
   const options = { maxEditLength: MAX_EDITS, headerOptions: FILE_HEADERS_ONLY };
-  return createTwoFilesPatch(file.name, file.name, before, after, undefined, undefined, options) ?? wholeDiff(file, before, after);
+  return (
+    createTwoFilesPatch(file.name, file.name, before, after, undefined, undefined, options) ??
+    wholeDiff(file, before, after)
+  );
 }
 
 function wholeDiff({ name }: Place, before: string, after: string): string {

@@ -8,7 +8,15 @@ import { readFileTool } from './read-file.js';
 import { searchFilesTool } from './search-files.js';
 import { writeFileTool } from './write-file.js';
 
-const MAKERS = [readFileTool, writeFileTool, editFileTool, listFilesTool, searchFilesTool, moveFileTool, deleteFileTool];
+const MAKERS = [
+  readFileTool,
+  writeFileTool,
+  editFileTool,
+  listFilesTool,
+  searchFilesTool,
+  moveFileTool,
+  deleteFileTool,
+];
 
 /** The built-in tools that work on files. */
 export function fileTools(files: Files): Tool[] {

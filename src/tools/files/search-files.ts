@@ -27,7 +27,13 @@ export function searchFilesTool(files: Files): Tool {
     async run({ pattern, path, glob }, { start }, { view, context }): Promise<Findings> {
       const starts = path === undefined && view.project ? [start, view.placeOf(view.project)] : [start];
       const { workspace, project } = context;
-      const search = { folders: files.folders, caller: { workspace, project }, starts, glob, pattern: compile(pattern) };
+      const search = {
+        folders: files.folders,
+        caller: { workspace, project },
+        starts,
+        glob,
+        pattern: compile(pattern),
+      };
       return inWorker(search, context.signal);
     },
     toText: findingsText,

@@ -19,7 +19,8 @@ export async function saveSnapshot(place: Place, context: ToolContext): Promise<
   const save = (snapshot: Snapshot, content?: Buffer): Promise<void> => context.saveForUndo(snapshot, content);
   const stats = await lstat(path).catch(() => undefined);
   if (!stats) return save({ path, was: 'absent', newFolders: missingFolders(path) });
-  if (stats.isSymbolicLink()) return save({ path, was: 'link', target: await atPlace(place, (held) => readlink(held)) });
+  if (stats.isSymbolicLink())
+    return save({ path, was: 'link', target: await atPlace(place, (held) => readlink(held)) });
   if (stats.isDirectory()) return save({ path, was: 'folder', mode: stats.mode & 0o777 });
   return save({ path, was: 'file', mode: stats.mode & 0o777 }, await readBytes(place));
 }

@@ -5,7 +5,10 @@ const database = z.strictObject({
   url: z
     .string()
     .min(1)
-    .refine((url) => isPostgres(url) || !/^\w{2,}:/.test(url), 'Expected a postgres:// URL or the path of a SQLite file'),
+    .refine(
+      (url) => isPostgres(url) || !/^\w{2,}:/.test(url),
+      'Expected a postgres:// URL or the path of a SQLite file',
+    ),
   /** What it holds, for the model. */
   description: z.string().optional(),
   /** The data domain that agent and user must both hold. */

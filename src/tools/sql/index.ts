@@ -10,9 +10,12 @@ const EXECUTE = 'Change a database with one SQL statement. It cannot be undone. 
 
 const value = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
-/** `sql_query` if there is any database, and `sql_execute` if one is writable. SQLite paths are absolute by now. */
-export function sqlTools(databases: Record<string, DatabaseConfig> = {}): Tool[] {
-  const all = new Map(Object.entries(databases));
+/** `sql_query` if there is any database, and `sql_execute` if one is writable. */
+export function sqlTools(databases: Record<string, DatabaseConfig>, absolute: (path: string) => string): Tool[] {
+  const all = new Map<string, DatabaseConfig>();
+  for (const [name, { url, ...rest }] of Object.entries(databases)) {
+    all.set(name, { ...rest, url: isPostgres(url) ? url : absolute(url) });
+  }
   const writable = new Map([...all].filter(([, { writable }]) => writable));
   return [...(all.size > 0 ? [sqlTool(all, true)] : []), ...(writable.size > 0 ? [sqlTool(writable, false)] : [])];
 }
@@ -38,7 +41,8 @@ function sqlTool(databases: Map<string, DatabaseConfig>, readOnly: boolean): Too
       destination: database,
       reason: `It runs on the database "${database}": ${excerpt(sql, 200)}`,
     }),
-    run: ({ database, sql, params }, { signal }) => run({ database: configOf(database), sql, params, readOnly }, signal),
+    run: ({ database, sql, params }, { signal }) =>
+      run({ database: configOf(database), sql, params, readOnly }, signal),
     toText: tableText,
   });
 }

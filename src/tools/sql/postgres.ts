@@ -20,7 +20,8 @@ const IS_PRIVILEGED = `SELECT bool_or(pg_has_role(session_user, oid, 'member')) 
 
 const PRIVILEGED: Failure = {
   code: 'sql_privileged_role',
-  message: "The database's role is a superuser or has access to the server's files, so no query can be held to reading.",
+  message:
+    "The database's role is a superuser or has access to the server's files, so no query can be held to reading.",
   hint: "Tell the user to connect as a plain role: CREATE ROLE agent LOGIN PASSWORD '…' IN ROLE pg_read_all_data;",
 };
 

@@ -50,7 +50,7 @@ function open({ database, readOnly }: Statement): DatabaseSyncInstance {
 function execute(connection: DatabaseSyncInstance, { database, sql, params, readOnly }: Statement): Table {
   const prepared = connection.prepare(sql);
   // SQLite would run the first and silently drop the rest.
-  if (!ONLY_COMMENTS.test(sql.slice(prepared.sourceSQL.length))) throw new Error('There are several statements.');
+  if (!ONLY_COMMENTS.test(restAfter(prepared.expandedSQL ?? '', sql))) throw new Error('There are several statements.');
   prepared.setReadBigInts(true);
   prepared.setReturnArrays(true);
 
@@ -60,6 +60,13 @@ function execute(connection: DatabaseSyncInstance, { database, sql, params, read
   }
   const columns = prepared.columns().map(({ name }) => name);
   return rows.table(columns, readOnly ? undefined : connection.prepare('SELECT changes() AS n').get().n);
+}
+
+/** What follows the first statement. Its expanded form has other placeholders, but the same semicolons. */
+function restAfter(expanded: string, sql: string): string {
+  if (!expanded.endsWith(';')) return '';
+  const semicolons = expanded.split(';').length - 1;
+  return sql.split(';').slice(semicolons).join(';');
 }
 
 /** A JavaScript number is bound as a float, so 7 would be stored in a text column as "7.0". */
