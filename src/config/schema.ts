@@ -2,7 +2,9 @@ import { z } from 'zod';
 import type { Hooks } from '../agent/hooks.js';
 import { modelSchema, providersSchema } from '../models/config.js';
 import type { Progress } from '../models/local/progress.js';
+import { sandboxConfig } from '../sandbox/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
+import { sqlConfig } from '../tools/sql/config.js';
 import { searchConfig } from '../tools/web/search-config.js';
 import { agentConfig } from './agent.js';
 import { count, functionValue, toolValue } from './values.js';
@@ -42,6 +44,8 @@ export const configSchema = z.strictObject({
   /** Tools defined in code. An agent gets one only by naming it. */
   tools: z.array(toolValue).readonly().default([]),
   network: networkConfig.optional(),
+  sandbox: sandboxConfig.optional(),
+  sql: sqlConfig.default({}),
   search: searchConfig.optional(),
   limits: limits.prefault({}),
 

@@ -2,6 +2,7 @@ import { access, constants } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { failureOf, ReachError } from '../base/error.js';
 import { missingLocally } from '../models/local/model.js';
+import type { Tier } from '../sandbox/tiers.js';
 import type { Parts } from './parts.js';
 
 /** One finding of `reach.doctor()`. */
@@ -20,6 +21,9 @@ const CHECKS: Record<string, (parts: Parts) => Finding | Promise<Finding>> = {
   store: checkStore,
   workspace: checkWorkspace,
   model: checkModel,
+  'wasm sandbox': checkSandbox('wasm'),
+  'process sandbox': checkSandbox('process'),
+  'container sandbox': checkSandbox('container'),
 };
 
 /** Checks what a runtime depends on. It calls no model and downloads nothing. */
@@ -58,4 +62,16 @@ async function checkModel({ agents }: Parts): Promise<Finding> {
   const missing = new Set((await Promise.all([...models].map(missingLocally))).flat());
   if (missing.size === 0) return { status: 'ok', detail };
   return { status: 'warn', detail, hint: `The first task will download ${[...missing].join(' and ')}.` };
+}
+
+/** A missing tier only warns: the calls that need it are refused, and all else works. */
+function checkSandbox(tier: Tier): (parts: Parts) => Promise<Finding> {
+  return async ({ sandboxes }): Promise<Finding> => {
+    try {
+      return { status: 'ok', detail: await sandboxes.check(tier) };
+    } catch (error) {
+      const { message, hint } = failureOf(error, { code: 'sandbox_unavailable', hint: '' });
+      return { status: 'warn', detail: message, hint };
+    }
+  };
 }

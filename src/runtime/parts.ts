@@ -8,12 +8,16 @@ import { Models } from '../models/models.js';
 import { Files } from '../sandbox/files/files.js';
 import type { Folders } from '../sandbox/files/view.js';
 import { Network } from '../sandbox/network/network.js';
+import type { NetworkRules } from '../sandbox/network/rules.js';
+import { Sandboxes } from '../sandbox/sandboxes.js';
 import type { Store } from '../store/store.js';
 import type { Execution, Program } from '../task/execution.js';
 import { Scheduler } from '../task/scheduler.js';
 import { askUser } from '../tools/ask-user.js';
+import { codeTools } from '../tools/code/index.js';
 import { fileTools } from '../tools/files/index.js';
 import { readArtifact } from '../tools/read-artifact.js';
+import { sqlTools } from '../tools/sql/index.js';
 import { updateNotes } from '../tools/update-notes.js';
 import { webTools } from '../tools/web/index.js';
 import { Agents } from './agents.js';
@@ -29,6 +33,7 @@ export class Parts {
   readonly store: Store;
   readonly files: Files;
   readonly network: Network;
+  readonly sandboxes: Sandboxes;
   readonly models: Models;
   readonly gate: Gate;
   readonly toolbox: Toolbox;
@@ -43,6 +48,11 @@ export class Parts {
     this.store = store;
     this.files = new Files(folders);
     this.network = new Network(config.network);
+    this.sandboxes = new Sandboxes({
+      files: this.files,
+      config: { ...config.sandbox, software: config.sandbox?.software?.map((path) => configPath(config, path)) },
+      rulesOf: ({ agent }): NetworkRules => (agent ? this.networkOf(agent) : this.network).rules,
+    });
     this.models = new Models({ providers, modelCalls: limits.modelCalls, onProgress });
     this.gate = new Gate({
       callsInFlight: limits.toolCalls,
@@ -74,7 +84,7 @@ export class Parts {
 
   async close(drainMs: number): Promise<void> {
     await this.scheduler.close(drainMs);
-    await Promise.all([this.models.close(), this.network.close()]);
+    await Promise.all([this.models.close(), this.network.close(), this.sandboxes.close()]);
     await this.store.close();
   }
 
@@ -82,6 +92,8 @@ export class Parts {
     const { files, config } = this;
     return [
       ...fileTools(files),
+      ...codeTools({ files, sandboxes: this.sandboxes, commands: config.sandbox?.commands }),
+      ...sqlTools(config.sql, (path) => configPath(config, path)),
       ...webTools({ files, search: config.search, networkFor: ({ agent }) => this.networkOf(agent) }),
       askUser,
       readArtifact,
