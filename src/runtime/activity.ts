@@ -1,0 +1,75 @@
+import { sleep } from '../base/sleep.js';
+import type { StoredEvent } from '../journal/events.js';
+import type { TaskStatus } from '../journal/task.js';
+import { VISIBLE } from '../store/members.js';
+import type { Store } from '../store/store.js';
+import type { Actor } from './request.js';
+
+const POLL_MS = 300;
+/** An event is stamped before it is committed, perhaps by another machine's clock, so each look goes back a little. */
+const OVERLAP_MS = 2000;
+/** The most time that one look covers, which bounds what a reader who fell behind can make us hold. */
+const STRIDE_MS = 5000;
+
+/** A turn in some task's life. `status` is the task's when the change was noticed. */
+export interface Change {
+  type: 'task.submitted' | 'task.started' | 'task.waiting' | 'task.finished' | 'approval.requested';
+  taskId: string;
+  seq: number;
+  at: number;
+  agent: string;
+  user: string;
+  status: TaskStatus;
+}
+
+/** `reach.activity`: what all tasks are doing. */
+export class Activity {
+  readonly #store: Store;
+
+  /** @internal */
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Calls `listener` with each event that this runtime commits, until the function that it gives is called. */
+  listen(listener: (event: StoredEvent, task: { id: string; user: string; agent: string }) => void): () => void {
+    return this.#store.commits.listen(({ lease, agent, entries }) => {
+      for (const { event } of entries) listener(event, { id: lease.task, user: lease.user, agent });
+    });
+  }
+
+  /** The changes from about now on, in any process that shares the store, until the signal aborts. */
+  async *changes({ user, signal }: Actor & { signal: AbortSignal }): AsyncGenerator<Change, void> {
+    let seen = new Set<string>();
+    for (let reached = Date.now(); !signal.aborted; await sleep(POLL_MS, signal).catch(() => {})) {
+      const from = reached - OVERLAP_MS;
+      reached = Math.min(Date.now(), reached + STRIDE_MS);
+      const changes = await this.#between(from, reached, user);
+      yield* changes.filter((change) => !seen.has(keyOf(change)));
+      seen = new Set(changes.map(keyOf));
+    }
+  }
+
+  /** How many tasks are in each unfinished status, over all processes. */
+  async backlog(): Promise<Record<'queued' | 'running' | 'waiting', number>> {
+    const rows = await this.#store.database.query<{ status: string; tasks: number }>(
+      "SELECT status, COUNT(*) AS tasks FROM tasks WHERE status IN ('queued', 'running', 'waiting') GROUP BY status",
+    );
+    return { queued: 0, running: 0, waiting: 0, ...Object.fromEntries(rows.map((row) => [row.status, row.tasks])) };
+  }
+
+  #between(from: number, to: number, user: string | undefined): Promise<Change[]> {
+    // The list of types is that of the index `events_by_time`, and the cross join makes SQLite start from it.
+    return this.#store.database.query(
+      `SELECT type, task AS "taskId", seq, at, agent, owner AS "user", status FROM events CROSS JOIN tasks
+       WHERE type IN ('task.submitted', 'task.started', 'task.waiting', 'task.finished', 'approval.requested')
+         AND at BETWEEN ? AND ? AND tasks.id = events.task ${user === undefined ? '' : `AND ${VISIBLE}`}
+       ORDER BY at, seq`,
+      ...[from, to, ...(user === undefined ? [] : [user, user])],
+    );
+  }
+}
+
+function keyOf({ taskId, seq }: Change): string {
+  return `${taskId}/${seq}`;
+}

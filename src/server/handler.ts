@@ -1,0 +1,61 @@
+import { setTimeout as pause } from 'node:timers/promises';
+import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import type { Runtime, RuntimeOptions } from '../index.js';
+import { authenticator } from './auth.js';
+import { Monitor } from './monitor.js';
+import { router } from './router.js';
+
+/** How often the store is searched for tasks that a dead process left. */
+const RECOVERY_MS = 5000;
+
+/** A runtime, whatever its agents are called. */
+export type AnyRuntime = Runtime<NonNullable<RuntimeOptions['agents']>>;
+
+/** The options of `createHandler`. The rest come from the runtime's `server` config. */
+export interface HandlerOptions {
+  /** An admin key beside those in the store. `REACH_API_KEY` unless stated. */
+  adminKey?: string;
+  /** The path that the API is mounted under, such as `/agents`. */
+  basePath?: string;
+  /** JSON lines on stderr unless stated. */
+  log?: Logger;
+}
+
+/** The whole API as one function, for any framework that speaks web requests. */
+export interface Handler {
+  fetch(request: Request): Promise<Response>;
+  /** Stops the work in the background and fails the health check. It does not close the runtime. */
+  close(): void;
+}
+
+/** Makes the handler of a runtime, and starts its background work: resuming tasks, schedules and webhooks. */
+export async function createHandler(reach: AnyRuntime, options: HandlerOptions = {}): Promise<Handler> {
+  const config = reach.serverConfig;
+  const { adminKey = process.env.REACH_API_KEY || undefined, basePath = '/', log = jsonLog(config.log) } = options;
+  const authenticate = authenticator(reach, adminKey);
+  const closing = new AbortController();
+  const monitor = new Monitor(reach, log);
+  const service = { reach, config, log, metrics: monitor.metrics, closing: closing.signal };
+  const app = router(service, { authenticate, answered: (request) => monitor.answered(request) }, basePath);
+
+  // Tasks that end during a drain are still logged, so this lasts as long as the runtime.
+  reach.activity.listen((event, task) => monitor.committed(event, task));
+  void repeat(RECOVERY_MS, closing.signal, log, async () => {
+    for (const taskId of await reach.recover()) log.info({ taskId }, 'task.resumed');
+  });
+
+  return { fetch: async (request) => app.fetch(request), close: () => closing.abort() };
+}
+
+function jsonLog(level: string): Logger {
+  const formatters = { level: (label: string): object => ({ level: label }) };
+  return pino({ level, formatters, base: undefined, timestamp: stdTimeFunctions.isoTime }, destination(2));
+}
+
+/** Does `work` now and after every pause, until the signal aborts. It never keeps the process alive. */
+async function repeat(pauseMs: number, signal: AbortSignal, log: Logger, work: () => Promise<void>): Promise<void> {
+  while (!signal.aborted) {
+    await work().catch((error) => signal.aborted || log.error({ err: error }, 'background work failed'));
+    await pause(pauseMs, undefined, { ref: false });
+  }
+}

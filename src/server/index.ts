@@ -1,0 +1,2 @@
+export { createHandler, type Handler, type HandlerOptions } from './handler.js';
+export { type Server, serve } from './serve.js';

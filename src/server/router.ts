@@ -1,0 +1,70 @@
+import { type Context, Hono } from 'hono';
+import { cors } from 'hono/cors';
+import { excerpt } from '../base/text.js';
+import { type Caller, callerOf, forbidden } from './auth.js';
+import { checked, checkName, readJson } from './input.js';
+import { problem, publicFailure, statusOf } from './problem.js';
+import type { Route } from './route.js';
+import { ROUTES } from './routes/index.js';
+import type { Service } from './service.js';
+import { siteCheck } from './site.js';
+
+/** What the router does with each request beside answering it. */
+export interface Gates {
+  authenticate(context: Context): Promise<Caller>;
+  answered(request: { route: Route; status: number; seconds: number; user?: string; taskId?: string }): void;
+}
+
+const NOBODY = callerOf({ user: '', roles: [], domains: [], backend: false }, async () => true);
+
+/** Routes requests under `basePath`. No handler runs before the site, the key and the input have been checked. */
+export function router(service: Service, { authenticate, answered }: Gates, basePath: string): Hono {
+  const app = new Hono().basePath(basePath);
+  const { origins } = service.config;
+  const checkSite = siteCheck(service.config);
+  if (origins.length > 0) app.use(cors({ origin: origins, exposeHeaders: ['Retry-After'], maxAge: 600 }));
+
+  async function respond(route: Route, context: Context): Promise<Response> {
+    const started = performance.now();
+    let caller = NOBODY;
+    let response: Response;
+    try {
+      // A probe knows the server by whatever name its cluster gives it.
+      if (route.path !== '/healthz') checkSite(context);
+      if (route.access !== 'public') caller = await authenticate(context);
+      response = await handle(service, route, caller, context);
+    } catch (error) {
+      const failure = publicFailure(error);
+      if (statusOf(failure) === 500) service.log.error({ err: error, taskId: taskIdOf(route, context) }, 'failed');
+      response = problem(failure);
+    }
+    const seconds = (performance.now() - started) / 1000;
+    answered({ route, status: response.status, seconds, user: caller.user, taskId: taskIdOf(route, context) });
+    return response;
+  }
+
+  for (const route of Object.values<Route[]>(ROUTES).flat()) {
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), (context) => respond(route, context));
+  }
+  return app.notFound(({ req }) => {
+    const message = `There is no route ${req.method} ${excerpt(req.path, 200)}.`;
+    return problem({ code: 'route_not_found', message, hint: 'See /openapi.json.' });
+  });
+}
+
+async function handle(service: Service, route: Route, caller: Caller, context: Context): Promise<Response> {
+  if (route.access === 'admin' && !caller.admin) throw forbidden('Only an admin may do this.', 'Use an admin key.');
+  const params: Record<string, string> = context.req.param();
+  for (const [name, value] of Object.entries(params)) checkName(value, `the ${name} in the path`);
+  const query = route.query ? checked(route.query, context.req.query(), 'the query') : {};
+  const body = route.body && checked(route.body, await readJson(context, service.config.maxBodyBytes), 'the body');
+
+  if (route.status) context.status(route.status);
+  const result = await route.handle({ ...service, caller, params, query, body, context });
+  if (result instanceof Response) return result;
+  return result === undefined ? context.body(null, 204) : context.json(result as object);
+}
+
+function taskIdOf({ path }: Route, context: Context): string | undefined {
+  return path.startsWith('/v1/tasks/') ? context.req.param('id') : context.get('taskId');
+}

@@ -1,0 +1,20 @@
+import { approvalRoutes } from './approvals.js';
+import { artifactRoutes } from './artifacts.js';
+import { eventRoutes } from './events.js';
+import { keyRoutes } from './keys.js';
+import { systemRoutes } from './system.js';
+import { taskRoutes } from './tasks.js';
+import { threadRoutes } from './threads.js';
+import { usageRoutes } from './usage.js';
+
+/** Every route, under its tag in the OpenAPI document. A group that is added here is served, typed and tested. */
+export const ROUTES = {
+  Tasks: taskRoutes,
+  Events: eventRoutes,
+  Artifacts: artifactRoutes,
+  Approvals: approvalRoutes,
+  Threads: threadRoutes,
+  Keys: keyRoutes,
+  Usage: usageRoutes,
+  System: systemRoutes,
+};

@@ -1,0 +1,62 @@
+import { publicFailure } from './problem.js';
+import type { Call } from './route.js';
+
+/** Proxies drop a connection that is silent for long. */
+const HEARTBEAT_MS = 15_000;
+const HEADERS = { 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' };
+
+/** One server-sent event. JSON has no bare line break, so its data is one line whatever it holds. */
+export function frame(data: unknown, { event, id }: { event?: string; id?: number } = {}): string {
+  return `${id === undefined ? '' : `id: ${id}\n`}${event ? `event: ${event}\n` : ''}data: ${JSON.stringify(data)}\n\n`;
+}
+
+/**
+ * Streams frames as the reader takes them, so a slow reader holds back the source instead of filling a buffer.
+ * The signal that `open` gets aborts when the reader leaves or its key is revoked.
+ */
+export function eventStream(
+  { caller, log }: Pick<Call, 'caller' | 'log'>,
+  open: (signal: AbortSignal) => AsyncGenerator<string, void>,
+): Response {
+  const reading = new AbortController();
+  const frames = open(reading.signal);
+  let heartbeat: NodeJS.Timeout;
+  let cancelled = false;
+
+  async function beat(controller: ReadableStreamDefaultController): Promise<void> {
+    if (controller.desiredSize) controller.enqueue(Buffer.from(':\n\n'));
+    if (!(await caller.isValid().catch(() => false))) reading.abort();
+  }
+
+  async function next(): Promise<string | undefined> {
+    try {
+      return (await frames.next()).value ?? undefined;
+    } catch (error) {
+      const failure = publicFailure(error);
+      if (failure.code === 'internal') log.error({ err: error }, 'stream failed');
+      return frame({ type: 'error', error: failure }, { event: 'error' });
+    }
+  }
+
+  const stream = new ReadableStream<Uint8Array>({
+    start(controller): void {
+      // The first bytes also send the headers on their way.
+      controller.enqueue(Buffer.from(':\n\n'));
+      heartbeat = setInterval(beat, HEARTBEAT_MS, controller).unref();
+    },
+    async pull(controller): Promise<void> {
+      const text = await next();
+      if (cancelled) return;
+      if (text !== undefined) return controller.enqueue(Buffer.from(text));
+      clearInterval(heartbeat);
+      controller.close();
+    },
+    cancel(): void {
+      cancelled = true;
+      clearInterval(heartbeat);
+      reading.abort();
+      frames.return().catch(() => {});
+    },
+  });
+  return new Response(stream, { headers: HEADERS });
+}

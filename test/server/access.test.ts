@@ -1,0 +1,143 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { join } from 'node:path';
+import { Client } from 'agent-reach/client';
+import { call } from 'agent-reach/testing';
+import { describe, expect, test } from 'vitest';
+import { openApiDocument } from '#internal/server/openapi.js';
+import { spyTool } from '../support/runtime.js';
+import { ADMIN_KEY, served } from './served.js';
+
+const PUBLIC = ['/healthz', '/openapi.json'];
+const document = openApiDocument('');
+const ROUTES = Object.entries(document.paths).flatMap(([path, methods]) =>
+  Object.entries(methods).map(([method, operation]) => ({ method, path, operation })),
+);
+
+/**
+ * For each kind of thing that a path can name, makes one that belongs to Alice and gives the values for the path.
+ * A route under a new kind fails the tests below until it has an entry here.
+ */
+const THINGS = {
+  tasks: async ({ alice, task }) => {
+    const { items } = await alice.get('/v1/tasks/{id}/artifacts', { params: task });
+    return { id: task.id, artifact: items[0].id };
+  },
+  approvals: ({ task }) => ({ id: task.pending[0].id }),
+  'shared-threads': async ({ alice }) => {
+    const { id } = await alice.post('/v1/shared-threads', { body: { title: 'alice', members: ['carol'] } });
+    return { id, user: 'carol' };
+  },
+  keys: ({ alice }) => ({ id: alice.keyId }),
+};
+
+async function alicesWorld() {
+  const world = await served([call('send', { to: 'alice' }), 'Sent.'], { tools: [spyTool('send', 'external')] });
+  const alice = await world.userOf('alice');
+  const task = await alice.run({ input: 'A secret of alice', thread: 'alice' });
+  const values = {};
+  for (const [kind, make] of Object.entries(THINGS)) values[kind] = await make({ ...world, alice, task });
+
+  async function attempt({ method, path, operation }, key) {
+    const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[path.split('/')[2]][name]));
+    const required = (operation.parameters ?? []).filter((each) => each.in === 'query' && each.required);
+    const query = new URLSearchParams(required.map(({ name }) => [name, 'secret']));
+    const response = await world.send(method, `${filled}?${query}`, { key, body: exampleOf(operation) });
+    const endless = response.headers.get('content-type') === 'text/event-stream';
+    return { status: response.status, text: endless ? String(await response.body.cancel()) : await response.text() };
+  }
+  return { ...world, alice, task, attempt };
+}
+
+function exampleOf({ requestBody }) {
+  const schema = requestBody?.content['application/json'].schema;
+  return schema && (document.components.schemas[schema.$ref?.split('/').at(-1)] ?? schema).example;
+}
+
+describe.each(ROUTES)('$method $path', (route) => {
+  test("with no key, a revoked key and another user's key", async () => {
+    const { reach, alice, task, userOf, attempt } = await alicesWorld();
+    const [revoked, bob] = [await userOf('alice'), await userOf('bob')];
+    await reach.keys.revoke(revoked.keyId);
+
+    const refusal = PUBLIC.includes(route.path) ? 200 : 401;
+    expect((await attempt(route, null)).status).toBe(refusal);
+    expect((await attempt(route, revoked.key)).status).toBe(refusal);
+
+    const { status, text } = await attempt(route, bob.key);
+    const forAdmins = route.operation.description?.includes('`admin`');
+    if (forAdmins) expect(status).toBe(403);
+    else if (route.path.includes('{')) expect(status).toBe(404);
+    else expect(status).toBeLessThan(300);
+    expect(text).not.toContain('alice');
+    expect(await reach.task(task.id).get()).toEqual(task);
+
+    // Bob was refused for who he is, and not because the request was wrong.
+    expect([200, 201, 202, 204, 409]).toContain((await attempt(route, forAdmins ? ADMIN_KEY : alice.key)).status);
+  });
+});
+
+test('a key is kept only as its hash', async () => {
+  const { folder, userOf } = await served([]);
+  const { key, keyId } = await userOf('alice');
+  const files = readdirSync(join(folder, '.reach')).filter((name) => name.startsWith('reach.db'));
+  const stored = files.map((name) => readFileSync(join(folder, '.reach', name), 'latin1')).join();
+  expect(stored).toContain(keyId);
+  expect(stored).not.toContain(key.slice(-40));
+});
+
+test("a backend acts for its own end users, who are not another backend's nor the user of that name", async () => {
+  const { url, userOf } = await served(['Hi.']);
+  const [shop, bank, plain] = [
+    await userOf('shop', { backend: true }),
+    await userOf('bank', { backend: true }),
+    await userOf('小林'),
+  ];
+  const acting = ({ key }, user) => new Client({ url, key, user });
+  const task = await acting(shop, '小林').run({ input: 'Hello' });
+  expect(task.user).toBe('shop/小林');
+
+  for (const other of [acting(shop, 'wu'), acting(bank, '小林'), acting(bank, 'shop/小林'), plain]) {
+    await expect(other.get('/v1/tasks/{id}', { params: task })).rejects.toMatchObject({ status: 404 });
+  }
+  await expect(acting(plain, 'shop/小林').get('/v1/tasks')).rejects.toMatchObject({ status: 403 });
+  await expect(userOf('shop/小林')).rejects.toMatchObject({ code: 'invalid_request' });
+});
+
+test('an admin sees every task, and gives that up when acting for a user', async () => {
+  const { url, admin, userOf } = await served(['Hi.']);
+  await (await userOf('alice')).run({ input: 'Hello' });
+  const asBob = new Client({ url, key: ADMIN_KEY, user: 'bob' });
+  expect((await admin.get('/v1/tasks')).items).toHaveLength(1);
+  expect((await asBob.get('/v1/tasks')).items).toEqual([]);
+  await expect(asBob.get('/v1/keys')).rejects.toMatchObject({ status: 403 });
+});
+
+test("a task gets its key's roles and domains, and a body cannot name any", async () => {
+  const { reach, userOf } = await served(['Hi.']);
+  const alice = await userOf('alice', { roles: ['support'], domains: ['tickets/east'] });
+  const { id } = await alice.run({ input: 'Hello' });
+  expect((await reach.task(id).journal())[0]).toMatchObject({ roles: ['support'], domains: ['tickets/east'] });
+  for (const more of [{ user: 'bob' }, { roles: ['admin'] }, { model: 'other/model' }]) {
+    await expect(alice.run({ input: 'Hello', ...more })).rejects.toMatchObject({ status: 400 });
+  }
+  expect((await alice.get('/v1/tasks', { query: { user: 'bob' } })).items).toMatchObject([{ id }]);
+});
+
+test('only known host names and origins are answered', async () => {
+  const { url } = await served([], { server: { hosts: ['agents.example'], origins: ['https://app.example'] } });
+  const get = (headers) =>
+    new Promise((resolve) => {
+      const sent = request(`${url}/v1/me`, { headers: { authorization: `Bearer ${ADMIN_KEY}`, ...headers } }, resolve);
+      sent.end();
+    }).then((response) => response.resume());
+
+  expect((await get({ host: 'rebound.example' })).statusCode).toBe(403);
+  expect((await get({ host: 'agents.example:8443' })).statusCode).toBe(200);
+  expect((await get({ origin: 'https://other.example' })).statusCode).toBe(403);
+  expect((await get({ origin: 'null' })).statusCode).toBe(403);
+  expect((await get({ origin: url })).statusCode).toBe(200);
+  expect((await get({ origin: 'https://app.example' })).headers['access-control-allow-origin']).toBe(
+    'https://app.example',
+  );
+});
