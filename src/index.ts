@@ -19,10 +19,15 @@ export type { Approval, Pending, Question, Task, TaskStatus, Usage } from './jou
 export type { Effect, ToolResult } from './journal/tool-result.js';
 export type { Progress } from './models/local/progress.js';
 export type { Model, ModelRequest } from './models/model.js';
+export type { Change } from './runtime/activity.js';
+export type { Artifact } from './runtime/artifacts.js';
+export type { Capabilities } from './runtime/capabilities.js';
 export type { Check } from './runtime/doctor.js';
+export type { Key } from './runtime/keys.js';
 export type { Actor, TaskRequest } from './runtime/request.js';
 export { createRuntime, type Runtime, type RuntimeOptions } from './runtime/runtime.js';
 export type { TaskHandle } from './runtime/task-handle.js';
 export type { Page } from './runtime/task-list.js';
+export type { SharedThread, Thread } from './runtime/threads.js';
 export type { UsageQuery, UsageReport, UsageRow } from './runtime/usage.js';
 export type { Run } from './task/run.js';

@@ -15,6 +15,8 @@ export const COMMANDS: Entry[] = [
   entry('approvals', 'Answer the calls that wait for a person', () => import('./commands/approvals.js')),
   entry('tools', 'List and call tools', () => import('./commands/tools.js')),
   entry('usage', 'Show tokens and cost by user, agent, model, tool or day', () => import('./commands/usage.js')),
+  entry('serve', 'Serve the agents over HTTP', () => import('./commands/serve.js')),
+  entry('keys', 'Make and revoke keys to the server', () => import('./commands/keys.js')),
   entry('init', 'Start a project in this folder', () => import('./commands/init.js')),
   entry('doctor', 'Check the config and this machine', () => import('./commands/doctor.js')),
 ];

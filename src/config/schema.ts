@@ -7,6 +7,7 @@ import { networkConfig } from '../sandbox/network/config.js';
 import { sqlConfig } from '../tools/sql/config.js';
 import { searchConfig } from '../tools/web/search-config.js';
 import { agentConfig } from './agent.js';
+import { serverConfig } from './server.js';
 import { count, functionValue, toolValue } from './values.js';
 
 const path = z.string().min(1);
@@ -23,6 +24,8 @@ const hooks = z.strictObject({
 const limits = z.strictObject({
   runningTasks: count.default(1000),
   queuedTasks: z.number().int().nonnegative().default(10_000),
+  /** Running and queued together. Unless stated, any user but `local` may fill half the room. */
+  tasksPerUser: count.optional(),
   /** Calls in flight, over all tasks. */
   modelCalls: count.default(50),
   toolCalls: count.default(200),
@@ -48,6 +51,7 @@ export const configSchema = z.strictObject({
   sql: sqlConfig.default({}),
   search: searchConfig.optional(),
   limits: limits.prefault({}),
+  server: serverConfig.prefault({}),
 
   hooks: hooks.default({}),
   /** Hears of slow first-time work, such as a model's download. */

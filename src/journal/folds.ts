@@ -51,8 +51,16 @@ export function openCalls(events: readonly StoredEvent[]): StoredEvent<'tool.sta
  * `status` is the store's, which also knows of an answer that has arrived and is not yet in the journal.
  */
 export function foldTask(id: string, status: TaskStatus, events: readonly StoredEvent[]): Task {
-  const { agent, user, thread, input, at: createdAt } = events[0] as StoredEvent<'task.submitted'>;
-  const request = { id, agent, user, ...(thread !== undefined && { thread }), input, createdAt };
+  const { agent, user, thread, speaker, input, at: createdAt } = events[0] as StoredEvent<'task.submitted'>;
+  const request = {
+    id,
+    agent,
+    user,
+    ...(thread !== undefined && { thread }),
+    ...(speaker && { speaker }),
+    input,
+    createdAt,
+  };
 
   const last = events.at(-1);
   if (last?.type === 'task.finished') {

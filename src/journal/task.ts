@@ -18,6 +18,8 @@ export interface Submission {
   roles?: string[];
   domains?: string[];
   thread?: string;
+  /** On a shared thread, which is its own `user`, the member who sent the message. */
+  speaker?: string;
   context?: Json;
   /** The model that the request chose in place of the agent's own. */
   model?: string;
@@ -92,6 +94,7 @@ export type Task<Output = Json> = {
   agent: string;
   user: string;
   thread?: string;
+  speaker?: string;
   input: string;
   /** Milliseconds since 1970. */
   createdAt: number;

@@ -71,6 +71,7 @@ export class Parts {
       store,
       runningTasks: limits.runningTasks,
       queuedTasks: limits.queuedTasks,
+      tasksPerUser: limits.tasksPerUser,
       adopts: config.origin !== 'cli',
       programFor: (submission): Program => programFor(this, submission),
       onStopped: (task, execution): Promise<void> => this.#onStopped(task, execution),

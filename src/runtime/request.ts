@@ -49,6 +49,8 @@ export const requestSchema = z.strictObject({
   context: (z.json() as z.ZodType<Json, Json>).optional(),
   /** `provider/name`, in place of the agent's model. */
   model: z.string().optional(),
+  /** A repeat of the request by the same user with the same key gives the first one's task. */
+  idempotencyKey: identifier.optional(),
   /** Cancels the task. */
   signal: z.instanceof(AbortSignal).optional(),
 });

@@ -4,16 +4,23 @@ import type { AgentOptions } from '../config/agent.js';
 import { foldersOf } from '../config/folders.js';
 import { parse } from '../config/parse.js';
 import { configSchema, type Options } from '../config/schema.js';
+import type { ServerConfig } from '../config/server.js';
 import type { Infer } from '../gate/tool.js';
 import type { Submission, Task } from '../journal/task.js';
 import { openStore } from '../store/store.js';
+import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
+import { Artifacts } from './artifacts.js';
+import { type Capabilities, capabilitiesOf } from './capabilities.js';
 import { type Check, doctor } from './doctor.js';
+import { Keys } from './keys.js';
 import { Parts } from './parts.js';
 import { programFor } from './programs.js';
 import { requestSchema, type TaskRequest } from './request.js';
+import { submitOnce } from './submit-once.js';
 import { TaskHandle } from './task-handle.js';
 import { TaskList } from './task-list.js';
+import { Threads } from './threads.js';
 import { Tools } from './tools.js';
 import type { UsageQuery, UsageReport } from './usage.js';
 
@@ -51,6 +58,12 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   readonly tasks: TaskList;
   readonly approvals: Approvals;
   readonly tools: Tools;
+  readonly threads: Threads;
+  readonly artifacts: Artifacts;
+  readonly activity: Activity;
+  readonly keys: Keys;
+  /** @internal */
+  readonly serverConfig: ServerConfig;
   readonly #parts: Parts;
   #closing: Promise<void> | undefined;
 
@@ -60,6 +73,11 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.tasks = new TaskList(parts);
     this.approvals = new Approvals(parts);
     this.tools = new Tools(parts);
+    this.threads = new Threads(parts.store);
+    this.artifacts = new Artifacts(parts.scheduler);
+    this.activity = new Activity(parts.store);
+    this.keys = new Keys(parts.store.database);
+    this.serverConfig = parts.config.server;
   }
 
   /** Starts a task, and resolves once it is on disk. On a thread that waits on a question, it answers that instead. */
@@ -67,13 +85,18 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     request: TaskRequest<Name>,
   ): Promise<TaskHandle<OutputOf<Agents, Name>>> {
     const { agents, scheduler, config, project } = this.#parts;
-    const { signal, ...asked } = parse(requestSchema, request, 'the request', 'invalid_request');
+    const { signal, idempotencyKey, ...asked } = parse(requestSchema, request, 'the request', 'invalid_request');
     signal?.throwIfAborted();
 
     const agent = agents.nameOf(asked.agent);
     const needs = agents.toolsOf(agent).map(({ name }) => name);
-    const submission: Submission = { ...asked, agent, origin: config.origin, project, needs };
-    const id = await scheduler.submit(submission, programFor(this.#parts, submission));
+    const user = (await this.threads.ownerOf(asked.thread, asked)) as string;
+    const speaker = user === asked.user ? undefined : asked.user;
+    const submission: Submission = { ...asked, agent, user, speaker, origin: config.origin, project, needs };
+    const program = programFor(this.#parts, submission);
+    const id = await (idempotencyKey === undefined
+      ? scheduler.submit(submission, program)
+      : submitOnce(scheduler, submission, program, idempotencyKey));
 
     const handle = new TaskHandle<OutputOf<Agents, Name>>(this.#parts, id);
     if (signal) cancelOnAbort(handle, signal);
@@ -106,6 +129,11 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   async usage(query: UsageQuery = {}): Promise<UsageReport> {
     const { usageReport } = await import('./usage.js');
     return usageReport(this.#parts.store.database, query);
+  }
+
+  /** The agents and tools, with their schemas and constraints. */
+  capabilities(): Promise<Capabilities> {
+    return capabilitiesOf(this.#parts);
   }
 
   /** Checks the store, the workspace, the model and whatever else this runtime depends on. */

@@ -29,9 +29,9 @@ export class TaskHandle<Output = Json> {
     return waitForTask(this.#parts.scheduler, this.id) as Promise<Task<Output>>;
   }
 
-  /** The task's events from its beginning, or from the one after `seq`, until `wait` would resolve. */
-  events({ after = 0 }: { after?: number } = {}): AsyncGenerator<TaskEvent, void> {
-    return watchTask(this.#parts.scheduler, this.id, after);
+  /** The task's events from its beginning, or from the one after `seq`, until `wait` would resolve or `signal` aborts. */
+  events({ after = 0, signal }: { after?: number; signal?: AbortSignal } = {}): AsyncGenerator<TaskEvent, void> {
+    return watchTask(this.#parts.scheduler, this.id, after, signal);
   }
 
   /** The events that are stored so far. */

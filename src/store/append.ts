@@ -1,6 +1,7 @@
 import type { StoredEvent } from '../journal/events.js';
 import { isFinal, type TaskStatus } from '../journal/task.js';
 import type { Sql } from './database.js';
+import { announce } from './outbox.js';
 
 /** The right to append to a task's journal. A later epoch voids it. */
 export interface Lease {
@@ -20,6 +21,7 @@ export interface Entry {
 /** What one task adds in one commit. */
 export interface Append {
   lease: Lease;
+  agent: string;
   entries: Entry[];
   artifacts: { id: string; content: string }[];
 }
@@ -30,8 +32,8 @@ export type AppendResult = 'stored' | 'stale' | 'answered';
 /** Appends events under a lease, and brings the tables that index the journal in line with them. */
 export async function append(sql: Sql, { lease, entries, artifacts }: Append): Promise<AppendResult> {
   const first = entries[0]?.event;
-  if (first?.type === 'task.submitted') await createTask(sql, lease, first);
-  else if (!(await holds(sql, lease))) return 'stale';
+  const ours = first?.type === 'task.submitted' ? await createTask(sql, lease, first) : await holds(sql, lease);
+  if (!ours) return 'stale';
 
   for (const { id, content } of artifacts) {
     const bytes = Buffer.from(content);
@@ -43,19 +45,21 @@ export async function append(sql: Sql, { lease, entries, artifacts }: Append): P
     const { seq, at, type, path } = event;
     await sql.execute(INSERT_EVENT, lease.task, seq, at, type, path, payload, hash);
     if (type === 'task.waiting' && (await hasMail(sql, lease.task))) result = 'answered';
-    else await index(sql, lease.task, event);
+    else await Promise.all([index(sql, lease.task, event), announce(sql, lease, event)]);
   }
   return result;
 }
 
 const INSERT_EVENT = 'INSERT INTO events (task, seq, at, type, path, payload, hash) VALUES (?, ?, ?, ?, ?, ?, ?)';
 
-function createTask(sql: Sql, lease: Lease, event: StoredEvent<'task.submitted'>): Promise<number> {
-  return sql.execute(
+/** Gives false if the id is taken, by the same request sent to another process. */
+async function createTask(sql: Sql, lease: Lease, event: StoredEvent<'task.submitted'>): Promise<boolean> {
+  const created = await sql.execute(
     `INSERT INTO tasks (id, owner, agent, thread, origin, status, holder, epoch, created_at)
-     VALUES (?, ?, ?, ?, ?, 'queued', ?, ?, ?)`,
+     VALUES (?, ?, ?, ?, ?, 'queued', ?, ?, ?) ON CONFLICT DO NOTHING`,
     ...[lease.task, event.user, event.agent, event.thread ?? null, event.origin, lease.holder, lease.epoch, event.at],
   );
+  return created === 1;
 }
 
 async function holds(sql: Sql, { task, epoch }: Lease): Promise<boolean> {

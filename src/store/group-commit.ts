@@ -14,6 +14,7 @@ export interface Writer {
 /** Commits what all tasks have appended in one transaction for each turn of the event loop. */
 export class GroupCommit {
   readonly #database: Database;
+  readonly #listeners = new Set<(committed: Append) => void>();
   #waiting = new Set<Writer>();
   #flushing: Promise<void> | undefined;
 
@@ -25,6 +26,12 @@ export class GroupCommit {
   enlist(writer: Writer): void {
     this.#waiting.add(writer);
     this.#flushing ??= this.#flush();
+  }
+
+  /** Tells `listener`, which must not throw, of all that is committed, until the function that this gives is called. */
+  listen(listener: (committed: Append) => void): () => void {
+    this.#listeners.add(listener);
+    return (): void => void this.#listeners.delete(listener);
   }
 
   /** Resolves once nothing is left to commit. */
@@ -58,6 +65,9 @@ export class GroupCommit {
       return;
     }
     for (const [position, writer] of writers.entries()) writer.stored(results[position] as AppendResult);
+    for (const listener of this.#listeners) {
+      for (const [position, each] of appends.entries()) if (results[position] !== 'stale') listener(each);
+    }
   }
 }
 

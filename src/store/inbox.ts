@@ -3,6 +3,7 @@ import { pendingOf } from '../journal/folds.js';
 import type { Pending } from '../journal/task.js';
 import type { Database, Sql } from './database.js';
 import { type EventRow, readEvent } from './journals.js';
+import { VISIBLE } from './members.js';
 
 /** A person's answer, as the event that it will become. */
 export type Answer =
@@ -30,15 +31,16 @@ export class Inbox {
 
   /** The approvals and questions that have no answer, oldest first. */
   async pending({ id, kind, task, user }: PendingFilter): Promise<Pending[]> {
-    const columns = { 'inbox.id': id, 'inbox.kind': kind, 'inbox.task': task, 'tasks.owner': user };
+    const columns = { 'inbox.id': id, 'inbox.kind': kind, 'inbox.task': task };
     const given = Object.entries(columns).filter((entry): entry is [string, string] => entry[1] !== undefined);
     const rows = await this.#database.query<EventRow>(
       `SELECT events.seq, events.at, events.type, events.path, events.payload FROM inbox
        JOIN tasks ON tasks.id = inbox.task
        JOIN events ON events.task = inbox.task AND events.seq = inbox.seq
        WHERE inbox.answer IS NULL ${given.map(([column]) => `AND ${column} = ?`).join(' ')}
-       ORDER BY events.at, events.seq`,
+       ${user === undefined ? '' : `AND ${VISIBLE}`} ORDER BY events.at, events.seq`,
       ...given.map(([, value]) => value),
+      ...(user === undefined ? [] : [user, user]),
     );
     return rows.flatMap((row) => pendingOf(readEvent(row)) ?? []);
   }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { Aliases } from './aliases.js';
 import type { Database } from './database.js';
 import { GroupCommit } from './group-commit.js';
 import { Inbox } from './inbox.js';
@@ -17,6 +18,7 @@ export class Store {
   readonly journals: Journals;
   readonly tasks: Tasks;
   readonly inbox: Inbox;
+  readonly aliases: Aliases;
   readonly resources: Resources;
   readonly profiles: Profiles;
   readonly #presence: Presence;
@@ -29,6 +31,7 @@ export class Store {
     this.inbox = new Inbox(database);
     this.resources = new Resources(database, presence);
     this.profiles = new Profiles(database);
+    this.aliases = new Aliases(database);
     this.#presence = presence;
   }
 

@@ -8,7 +8,7 @@ import type { Writer } from '../store/group-commit.js';
 import type { Store } from '../store/store.js';
 import { Feed } from './feed.js';
 
-interface Batch extends Append {
+interface Batch extends Omit<Append, 'agent'> {
   done: Deferred<AppendResult>;
 }
 
@@ -77,7 +77,8 @@ export class LiveJournal implements Writer {
     this.#gathering = undefined;
     this.#committing = batch;
     // What was gathered behind a failed commit would leave a hole in the chain.
-    return this.#broken ? { lease: this.lease, entries: [], artifacts: [] } : batch;
+    const { entries = [], artifacts = [] } = this.#broken ? {} : batch;
+    return { lease: this.lease, agent: (this.events[0] as StoredEvent<'task.submitted'>).agent, entries, artifacts };
   }
 
   stored(result: AppendResult): void {

@@ -9,6 +9,7 @@ import { Execution, type Program } from './execution.js';
 import { keepImages } from './images.js';
 import { LiveJournal } from './live-journal.js';
 import { MailRound } from './mail-round.js';
+import { Shares } from './shares.js';
 import { ThreadTurns } from './thread-turns.js';
 
 /** What a scheduler needs from the runtime. */
@@ -16,6 +17,8 @@ export interface SchedulerOptions {
   store: Store;
   runningTasks: number;
   queuedTasks: number;
+  /** How many of them one user may have. Unless stated, half for anyone but `local`. */
+  tasksPerUser?: number;
   /** Whether to take up tasks that another process has answered and cannot run. */
   adopts: boolean;
   /** The program that runs a task. Throws a `ReachError` if this runtime lacks its agent or tools. */
@@ -41,6 +44,7 @@ export class Scheduler {
   readonly #mailRound: MailRound;
   readonly #threads = new ThreadTurns(this);
   readonly #held = new Map<string, Held>();
+  readonly #shares: Shares;
   readonly #taking = new Map<string, Promise<void>>();
   #closed = false;
 
@@ -48,6 +52,7 @@ export class Scheduler {
     this.store = options.store;
     this.#options = options;
     this.#slots = new FairSemaphore(options.runningTasks);
+    this.#shares = new Shares(options.runningTasks + options.queuedTasks, options.tasksPerUser);
     this.#mailRound = new MailRound(this, options.adopts);
   }
 
@@ -68,12 +73,13 @@ export class Scheduler {
    * Records a new task and gives its id once that is on disk.
    * A message to a thread that waits on a question is its answer instead, and gives the id of the task that asked.
    */
-  async submit(submission: Submission, program: Program): Promise<string> {
+  async submit(submission: Submission, program: Program, id: string = newTaskId()): Promise<string> {
     const answered = submission.thread !== undefined && (await this.#threads.interject(submission));
     if (answered) return answered;
     this.#checkRoom();
+    this.#shares.check(submission);
 
-    const journal = new LiveJournal(this.store, this.store.tasks.firstLease(newTaskId(), submission.user));
+    const journal = new LiveJournal(this.store, this.store.tasks.firstLease(id, submission.user));
     journal.append('', 'task.submitted', { ...submission, images: keepImages(journal, submission.images) });
     const committed = journal.committed();
     this.#hold(new Execution(this.store, journal), program);
@@ -174,6 +180,7 @@ export class Scheduler {
   #hold(execution: Execution, program: Program | undefined): void {
     const held = { execution, done: this.#drive(execution, program) };
     this.#held.set(execution.task.id, held);
+    this.#shares.add(execution.task, 1);
     this.watchInbox();
     // Whoever watches the task gets the error; an unwatched task must not take the process down.
     held.done.catch(() => {});
@@ -187,6 +194,7 @@ export class Scheduler {
 
     const task = await execution.finish().finally(() => {
       this.#held.delete(id);
+      this.#shares.add(execution.task, -1);
       if (admitted) this.#slots.release();
     });
     await this.#options.onStopped(task, execution);

@@ -22,7 +22,7 @@ export class ThreadTurns {
    * Deals with a new message on a thread whose task waits for a person. If that is a question, the message answers
    * it, and this gives the task's id. If it is an approval, the person has moved on, so that task is cancelled.
    */
-  async interject({ user, thread, input }: Submission): Promise<string | undefined> {
+  async interject({ user, thread, speaker, input }: Submission): Promise<string | undefined> {
     const { tasks, inbox } = this.#scheduler.store;
     const front = await tasks.front(user, thread as string);
     if (front?.status !== 'waiting') return undefined;
@@ -32,7 +32,7 @@ export class ThreadTurns {
       await this.#scheduler.cancel(front.id);
       return undefined;
     }
-    const payload = { id: question.id, text: input, by: user };
+    const payload = { id: question.id, text: input, by: speaker ?? user };
     return (await this.#scheduler.answer(front.id, { type: 'question.answered', payload })) ? front.id : undefined;
   }
 

@@ -3,6 +3,7 @@ import { ReachError } from '../base/error.js';
 import type { TaskEvent } from '../journal/events.js';
 import { foldTask } from '../journal/folds.js';
 import { isSettled, type Task } from '../journal/task.js';
+import { mayAccess } from '../store/members.js';
 import type { Store } from '../store/store.js';
 import type { TaskRow } from '../store/tasks.js';
 import { withText } from './feed.js';
@@ -15,7 +16,7 @@ const POLL_MS = 50;
 export async function findTask(scheduler: Scheduler, id: string, user?: string): Promise<TaskRow> {
   if (scheduler.closed) throw runtimeClosed();
   const row = await scheduler.store.tasks.get(String(id));
-  if (row && (user === undefined || row.owner === user)) return row;
+  if (row && (user === undefined || (await mayAccess(scheduler.store.database, user, row.owner)))) return row;
   const hint = 'See `reach tasks list`, and check that `data` names the same folder.';
   throw new ReachError({ code: 'task_not_found', message: `There is no task ${id}.`, hint });
 }
@@ -37,13 +38,20 @@ export async function waitForTask(scheduler: Scheduler, id: string): Promise<Tas
   }
 }
 
-/** A task's events after the one with `seq`, until `waitForTask` would resolve. */
-export async function* watchTask(scheduler: Scheduler, id: string, seq: number): AsyncGenerator<TaskEvent, void> {
-  for (let after = seq; ; ) {
+/** A task's events after the one with `seq`, until `waitForTask` would resolve or the signal aborts. */
+export async function* watchTask(
+  scheduler: Scheduler,
+  id: string,
+  seq: number,
+  signal?: AbortSignal,
+): AsyncGenerator<TaskEvent, void> {
+  for (let after = seq; !signal?.aborted; ) {
     const held = scheduler.held(id);
     if (held) {
       const { feed } = held.execution.journal;
       const subscription = feed.subscribe(after);
+      const leave = (): void => subscription.end();
+      signal?.addEventListener('abort', leave);
       try {
         for (let events = await subscription.next(); events.length > 0; events = await subscription.next()) {
           for (const event of events) {
@@ -52,9 +60,10 @@ export async function* watchTask(scheduler: Scheduler, id: string, seq: number):
           }
         }
       } finally {
+        signal?.removeEventListener('abort', leave);
         feed.unsubscribe(subscription);
       }
-      if (await outcomeOf(scheduler, held)) return;
+      if (signal?.aborted || (await outcomeOf(scheduler, held))) return;
       continue;
     }
 
