@@ -52,5 +52,15 @@ export function assembleAgent(parts: AgentParts): Agent {
 
 /** A tool as a model sees it. */
 export function specOf({ name, description, input }: Tool): ToolSpec {
-  return { name, description, parameters: checkerOf(input, `the tool "${name}"`).jsonSchema };
+  const { jsonSchema } = checkerOf(input, `the tool "${name}"`);
+  return { name, description, parameters: JSON.parse(JSON.stringify(jsonSchema, withoutNoise)) };
+}
+
+/** Schema libraries write keywords that say nothing, and a model would pay for them on every request. */
+function withoutNoise(key: string, value: unknown): unknown {
+  const saysNothing =
+    (key === 'maximum' && value === Number.MAX_SAFE_INTEGER) ||
+    (key === 'minimum' && value === Number.MIN_SAFE_INTEGER) ||
+    (key === 'propertyNames' && JSON.stringify(value) === '{"type":"string"}');
+  return saysNothing ? undefined : value;
 }

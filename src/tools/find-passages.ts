@@ -5,6 +5,8 @@ import { SearchIndex } from '../memory/retrieval/search-index.js';
 
 const PASSAGE_CHARS = 700;
 const MOST_PASSAGES = 4;
+/** The best passage scores 1. One far behind it is only more to read. */
+const LEAST_SCORE = 0.6;
 /** Ranked at a time, so that a huge text does not hold up other tasks. */
 const BATCH = 300;
 
@@ -45,8 +47,13 @@ export async function findPassages(
 }
 
 async function best(passages: Passage[], query: string, limit: number): Promise<Passage[]> {
-  const entries = passages.map((item) => ({ item, text: item.text, gist: item.text }));
-  return (await new SearchIndex(entries, undefined).search(query, limit)).map(({ item }) => item);
+  const entries = passages.map((item) => ({ item, text: item.text }));
+  const ranked = await new SearchIndex(entries).search(query, limit);
+  const byWords = ranked.filter(({ score }) => score >= LEAST_SCORE).map(({ item }) => item);
+  if (byWords.length > 0) return byWords;
+  // Part of an id or of a compound word is no term of its own.
+  const exact = query.trim().toLowerCase();
+  return passages.filter(({ text }) => text.toLowerCase().includes(exact)).slice(0, limit);
 }
 
 function passagesOf(handle: string, whole: string): Passage[] {

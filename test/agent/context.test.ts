@@ -203,6 +203,13 @@ describe('a long result', () => {
     });
   });
 
+  test('is searched for part of a word when no whole word matches', async () => {
+    const search = ({ messages }) => call('read_artifact', { handle: handleIn(messages[2].text), query: 'iller abo' });
+    const { reach, model } = await scriptedRuntime([call('page'), search, 'ok'], { tools });
+    await reach.run({ input: 'Go' });
+    expect(lastTold(model)).toContain('Filler about');
+  });
+
   test('shares the window with the others of its step', async () => {
     const calls = Array.from({ length: 8 }, (_, n) => call('page', { n }));
     const { reach, model } = await scriptedRuntime([calls, 'ok'], { tools, agent: { context: { window: 6000 } } });
