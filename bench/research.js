@@ -12,7 +12,7 @@ import { gunzipSync } from 'node:zlib';
 import { createRuntime } from 'agent-reach';
 import { call, scriptedServer } from 'agent-reach/testing';
 import { digest } from '#internal/journal/chain.js';
-import { countTokens, research } from './peers/research.js';
+import { countTokens, research, toMarkdown } from './peers/research.js';
 
 const PAGES_A_TASK = 6;
 const instructions = 'Answer from the sources and name them.';
@@ -20,10 +20,11 @@ const [folder, tasks = 60] = process.argv.slice(2);
 if (!folder) throw new Error('Usage: node bench/research.js PAGES_FOLDER [TASKS]');
 
 const truths = JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8'));
+const bytesOf = (id) => gunzipSync(readFileSync(join(folder, `${id}.html.gz`)));
 const site = createServer((request, response) => {
   const id = request.url.slice(1);
   response.setHeader('content-type', `text/html; charset=${truths[id].encoding}`);
-  response.end(gunzipSync(readFileSync(join(folder, `${id}.html.gz`))));
+  response.end(bytesOf(id));
 });
 await once(site.listen(0, '127.0.0.1'), 'listening');
 const host = `127.0.0.1:${site.address().port}`;
@@ -47,7 +48,12 @@ const reach = await createRuntime({
   agents: { researcher: { instructions, tools: ['webpage_to_markdown'] } },
 });
 
-/** The peer gets our own conversion of the whole page, which is the least that a whole page can cost. */
+/** The peer runs twice: given all of each page as Markdown, and given all of the main content as we extract it. */
+function wholePage(url) {
+  const id = url.split('/').at(-1);
+  return toMarkdown(new TextDecoder(truths[id].encoding).decode(bytesOf(id)));
+}
+
 const pages = new Map();
 for (const id of Object.keys(truths).sort((a, b) => digest(a).localeCompare(digest(b)))) {
   if (pages.size === tasks * PAGES_A_TASK) break;
@@ -74,8 +80,8 @@ async function measure(run) {
     ...messages.map(({ text, reply }) => text ?? JSON.stringify(reply.calls)),
   ]);
   const tokens = sent.flat().reduce((sum, text) => sum + countTokens(text), 0);
-  const extends_ = sent.every((parts, at) => at === 0 || sent[at - 1].every((part, n) => part === parts[n]));
-  return { tokens, found, extends: extends_ };
+  const appends = sent.every((parts, at) => at === 0 || sent[at - 1].every((part, n) => part === parts[n]));
+  return { tokens, found, appends };
 }
 
 const rows = [];
@@ -84,20 +90,22 @@ for (let from = 0; from + PAGES_A_TASK <= urls.length; from += PAGES_A_TASK) {
   job = jobFor(urls.slice(from, from + PAGES_A_TASK));
   const input = `What do these say about ${job.query}? ${job.urls.join(' ')}`;
   const ours = await measure(async () => (await reach.run({ input })).output);
-  const readPage = (url) => pages.get(url);
-  rows.push({ ours, peer: await measure(() => research({ baseUrl: model.baseUrl, instructions, input, readPage })) });
+  const peer = (readPage) => measure(() => research({ baseUrl: model.baseUrl, instructions, input, readPage }));
+  rows.push({ ours, content: await peer((url) => pages.get(url)), whole: await peer(wholePage) });
 }
 
+const total = (side) => rows.reduce((sum, row) => sum + row[side].tokens, 0);
 const summary = (side) => ({
-  'input tokens a task': Math.round(rows.reduce((sum, row) => sum + row[side].tokens, 0) / rows.length),
+  'input tokens a task': Math.round(total(side) / rows.length),
+  'ours over theirs': +(total('ours') / total(side)).toFixed(2),
   'fact reached': `${rows.filter((row) => row[side].found).length} of ${rows.length}`,
-  'each request extends the last': rows.every((row) => row[side].extends),
+  'each request extends the last': rows.every((row) => row[side].appends),
 });
-const table = { 'agent-reach': summary('ours'), 'AI SDK': summary('peer') };
-const ratios = rows.map(({ ours, peer }) => ours.tokens / peer.tokens).sort((a, b) => a - b);
-const overall = table['agent-reach']['input tokens a task'] / table['AI SDK']['input tokens a task'];
-console.table(table);
-console.log(`Ratio ${overall.toFixed(2)} over all tasks, and ${ratios[ratios.length >> 1].toFixed(2)} for the median one.`);
+console.table({
+  'agent-reach': summary('ours'),
+  'AI SDK, whole pages': summary('whole'),
+  'AI SDK, whole main content': summary('content'),
+});
 
 await Promise.all([reach.close(), model.close()]);
 site.close();
