@@ -1,0 +1,20 @@
+import { type Failure, ReachError } from '../base/error.js';
+import type { Json } from '../base/json.js';
+
+/** How a piece of work ended. */
+export type Result<Output> =
+  { status: 'completed'; output: Output } | { status: 'failed'; output: null; failure: Failure };
+
+/** The one shape of a message between agents. `id` is the path of the work in the task's journal. */
+export type AgentMessage<Output = Json> = { id: string; agent: string; input: string } & Result<Output>;
+
+/** The output of work that has to succeed. Throws its failure if it did not. */
+export function outputOf<Output>(message: AgentMessage<Output>): Output {
+  if (message.status === 'completed') return message.output;
+  throw new ReachError({ ...message.failure, message: `${message.agent} failed: ${message.failure.message}` });
+}
+
+/** A value as an agent or a person reads it. */
+export function textOf(value: Json | undefined): string {
+  return typeof value === 'string' ? value : value === null || value === undefined ? '' : JSON.stringify(value);
+}

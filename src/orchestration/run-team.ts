@@ -1,0 +1,32 @@
+import { ReachError } from '../base/error.js';
+import { toJson } from '../base/json.js';
+import { checkerOf } from '../gate/schema.js';
+import { definitionChanged, type Run } from '../task/run.js';
+import type { PatternName } from './config.js';
+import { type Pattern, type Place, Team } from './team.js';
+
+const PATTERNS: Partial<Record<PatternName | 'workflow', () => Promise<Pattern>>> = {
+  workflow: async (): Promise<Pattern> => (await import('./workflow/workflow.js')).workflow,
+};
+
+/** Runs an agent that has a pattern or a workflow. */
+export async function runTeam(run: Run, place: Place): Promise<unknown> {
+  const team = new Team(place);
+  const { pattern = 'workflow', team: members } = team.config;
+  if (run.branch('input').recorded('message.added')) throw definitionChanged(run.path);
+  // A workflow keeps a copy of itself, and goes on under that.
+  const shape = typeof pattern === 'function' ? 'code' : pattern === 'workflow' ? pattern : [pattern, members];
+  await run.step('definition', () => null, { input: shape });
+
+  const work = typeof pattern === 'function' ? pattern : await (PATTERNS[pattern] as () => Promise<Pattern>)();
+  return checked(await work(run, team), team);
+}
+
+async function checked(output: unknown, { name, place }: Team): Promise<unknown> {
+  const schema = place.assignment.output;
+  if (!schema) return output;
+  const result = await checkerOf(schema, `the output of the agent "${name}"`).check(toJson(output));
+  if (result.problems === undefined) return result.value;
+  const message = `The output of "${name}" does not fit its schema: ${result.problems}.`;
+  throw new ReachError({ code: 'invalid_output', message, hint: "Change what it gives, or the agent's `output`." });
+}

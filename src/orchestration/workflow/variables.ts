@@ -1,0 +1,25 @@
+import type { Json, JsonObject } from '../../base/json.js';
+import type { StoredEvent } from '../../journal/events.js';
+
+/**
+ * A workflow's variables, as a fold over the journal. Parallel branches change them in an order that only the journal
+ * knows, so a node reads them as of its own start, and sees the same on every resume.
+ */
+export class Variables {
+  readonly #changes = new Map<string, { seq: number; value: Json }[]>();
+
+  /** `graph` is the path of the workflow's `graph.declared`. */
+  constructor(initial: JsonObject, graph: string, events: readonly StoredEvent[]) {
+    for (const [name, value = null] of Object.entries(initial)) this.#changes.set(name, [{ seq: 0, value }]);
+    for (const event of events) if (event.type === 'node.finished' && event.graph === graph) this.add(event);
+  }
+
+  add({ seq, set = {} }: StoredEvent<'node.finished'>): void {
+    for (const [name, value = null] of Object.entries(set)) this.#changes.get(name)?.push({ seq, value });
+  }
+
+  /** A variable's value just before an event, or now. */
+  get(name: string, seq = Number.POSITIVE_INFINITY): Json {
+    return this.#changes.get(name)?.findLast((change) => change.seq < seq)?.value ?? null;
+  }
+}

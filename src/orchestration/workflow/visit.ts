@@ -1,0 +1,145 @@
+import { type Failure, failureOf, ReachError } from '../../base/error.js';
+import type { Json, JsonObject } from '../../base/json.js';
+import type { StoredEvent } from '../../journal/events.js';
+import { askApproval } from '../../task/ask.js';
+import type { Run } from '../../task/run.js';
+import { textOf } from '../message.js';
+import type { Team } from '../team.js';
+import type { Lookup } from './expression.js';
+import type { Node, Outcome, Visit } from './node.js';
+import { kindOf } from './schema.js';
+import type { Variables } from './variables.js';
+import { walk } from './walk.js';
+
+/** What the nodes of one walk share. */
+export interface Frame {
+  team: Team;
+  /** The path of the workflow's `graph.declared`. */
+  graph: string;
+  variables: Variables;
+  /** The values of nodes and of a body's locals, innermost first. */
+  values: Map<string, Json>[];
+  /** Where the first failure that stops this walk is recorded, and those of the walks round it. */
+  halts: Run[];
+  /** Over the whole workflow. */
+  tally: { visits: number };
+}
+
+/** Which node is run, and for which time. */
+interface Turn {
+  id: string;
+  node: Node;
+  count: number;
+}
+
+/** Where a walk goes from a node. `halt` is the failure that stops it, and `output` the value of a success. */
+interface Onward {
+  next: string[];
+  halt?: Failure;
+  output?: Json;
+}
+
+const MOST_VISITS = 100_000;
+const VISITS_PER_COMMIT = 256;
+const NODE_FAILED = { code: 'internal', hint: 'Run the task again.' };
+
+/** Runs one node. On a resume it runs again over its recorded steps, so its value need not be stored twice. */
+export async function visitNode(run: Run, turn: Turn, frame: Frame): Promise<Onward> {
+  const { id, node } = turn;
+  const { graph, variables, values, tally } = frame;
+  if (++tally.visits % VISITS_PER_COMMIT === 0) await run.perform((step) => step.committed());
+  const halt = run.recorded('node.started') ? undefined : haltOf(frame);
+  if (halt) return { next: [], halt };
+
+  const started = run.recorded('node.started') ?? run.record('node.started', { graph, node: id });
+  const finish = (result: () => Partial<StoredEvent<'node.finished'>>): StoredEvent<'node.finished'> => {
+    const recorded = run.recorded('node.finished');
+    const finished = recorded ?? run.record('node.finished', { graph, node: id, ...result() });
+    if (!recorded) variables.add(finished);
+    return finished;
+  };
+
+  let finished: StoredEvent<'node.finished'>;
+  try {
+    const outcome = await perform(turn, visitOf(run, node, frame, started.seq), tally.visits);
+    values[0]?.set(id, outcome.value);
+    // Reading and recording in one go makes a change atomic, however many branches make it.
+    finished = finish(() => ({ next: outcome.next ?? node.next ?? [], set: changesOf(node, lookupOf(frame)) }));
+  } catch (error) {
+    finished = finish(() => ({ next: node.onError ?? [], failure: failureOf(error, NODE_FAILED) }));
+  }
+
+  const { next = [], failure } = finished;
+  if (!failure) return { next, output: values[0]?.get(id) };
+  values[0]?.set(id, { error: { ...failure } });
+  return node.onError ? { next } : { next, halt: stop(frame, turn, failure) };
+}
+
+async function perform({ id, node, count }: Turn, visit: Visit, visits: number): Promise<Outcome> {
+  if (node.visits && count > node.visits)
+    throw loopLimit(`It may run only ${node.visits} times.`, 'Raise its `visits`');
+  if (visits > MOST_VISITS) throw loopLimit(`A workflow may run only ${MOST_VISITS} nodes.`, 'Split the work');
+
+  const kind = kindOf(node);
+  const confirm = node.confirm && visit.value(node.confirm);
+  if (node.confirm && confirm !== false) {
+    const reason = (confirm !== true && textOf(confirm)) || (node.description ?? `The step "${id}" needs your yes.`);
+    const shown = { tool: id, args: {}, ...kind.preview?.(node, visit) };
+    const answer = await askApproval(visit.run.branch('confirm'), { ...shown, reason });
+    if (answer.decision !== 'approve') throw refused(answer.reason);
+  }
+  return kind.run(node, visit);
+}
+
+function visitOf(run: Run, node: Node, frame: Frame, seq: number): Visit {
+  const lookup = lookupOf(frame, seq);
+  const within = (locals: Record<string, Json>): Frame => ({
+    ...frame,
+    values: [new Map(Object.entries(locals)), ...frame.values],
+  });
+  return {
+    run,
+    team: frame.team,
+    value: (formula) => formula.evaluate(lookup),
+    text: (formula) => textOf(formula.evaluate(lookup)),
+    holds: (key, condition, locals) => run.step(key, () => Boolean(condition.evaluate(lookupOf(within(locals))))),
+    body(key, locals, contained): Promise<Json> {
+      const round = run.branch(key);
+      const halts = [(contained ? round : run).branch('halt'), ...frame.halts];
+      return walk(round, node.nodes ?? {}, { ...within(locals), halts });
+    },
+  };
+}
+
+/** A node that was passed over has the value null, as has a variable that was never set. */
+function lookupOf({ values, variables }: Frame, seq?: number): Lookup {
+  return (name) => {
+    const holder = values.find((each) => each.has(name));
+    return holder ? (holder.get(name) as Json) : variables.get(name, seq);
+  };
+}
+
+function changesOf({ set }: Node, lookup: Lookup): JsonObject | undefined {
+  const changes = Object.entries(set).map(([name, formula]) => [name, formula.evaluate(lookup)]);
+  return changes.length > 0 ? Object.fromEntries(changes) : undefined;
+}
+
+function haltOf({ halts }: Frame): Failure | undefined {
+  return halts.map((halt) => halt.recorded('step.failed')).find(Boolean)?.failure;
+}
+
+/** Of several failures in parallel branches, the first to be recorded is the one that counts. */
+function stop({ halts }: Frame, { id, node }: Turn, cause: Failure): Failure {
+  const halt = halts[0] as Run;
+  const failure = node.kind === 'end' ? cause : { ...cause, message: `At "${id}": ${cause.message}` };
+  return (halt.recorded('step.failed') ?? halt.record('step.failed', { failure })).failure;
+}
+
+function loopLimit(message: string, advice: string): ReachError {
+  return new ReachError({ code: 'loop_limit', message, hint: `${advice}, or give the node an \`onError\`.` });
+}
+
+function refused(reason: string | undefined): ReachError {
+  const message = `A person refused this step${reason ? `: ${reason}` : '.'}`;
+  return new ReachError({ code: 'denied', message, hint: 'Give the node an `onError` to go another way.' });
+}

@@ -1,0 +1,48 @@
+import type { Json, JsonObject } from '../../base/json.js';
+import type { Run } from '../../task/run.js';
+import type { Team } from '../team.js';
+import { graphOf } from './layout.js';
+import { recall, remember } from './remembered.js';
+import { type Definition, workflowSchema } from './schema.js';
+import { Variables } from './variables.js';
+import { walk } from './walk.js';
+
+/** Parsed workflows by their artifacts, for each runtime. */
+const definitions = new WeakMap<object, Map<string, Definition>>();
+
+/** The workflow pattern: follows the agent's state machine, as it was when the task started. */
+export async function workflow(run: Run, team: Team): Promise<Json> {
+  const { nodes, variables: initial, remember: kept } = await definitionOf(run, team);
+  const graph = run.branch('graph');
+  if (!graph.recorded('graph.declared')) graph.record('graph.declared', graphOf(nodes));
+
+  const recalled = await recall(run, team.name, kept);
+  const variables = new Variables({ ...(initial as JsonObject), ...recalled }, graph.path, run.events);
+  const output = await walk(run, nodes, {
+    team,
+    graph: graph.path,
+    variables,
+    values: [globalsOf(run, team)],
+    halts: [run.branch('halt')],
+    tally: { visits: 0 },
+  });
+  await remember(run, team.name, Object.fromEntries(kept.map((name) => [name, variables.get(name)])));
+  return output;
+}
+
+/** The task keeps a copy of its workflow, so the file may change or go while the task waits. */
+async function definitionOf(run: Run, { name, place: { roster } }: Team): Promise<Definition> {
+  const id = await run.step('workflow', async (step) => step.keep(await roster.workflowOf(name)));
+  const known = definitions.get(roster.gate) ?? new Map<string, Definition>();
+  definitions.set(roster.gate, known);
+  const definition =
+    known.get(id) ?? workflowSchema.parse(JSON.parse((await run.perform((step) => step.artifact(id))) as string));
+  known.set(id, definition);
+  return definition;
+}
+
+function globalsOf({ task, events }: Run, { input }: Team): Map<string, Json> {
+  const { id, user, thread = null, context = null } = task;
+  const createdAt = new Date(events[0]?.at ?? 0).toISOString();
+  return new Map(Object.entries({ input, context, task: { id, user, thread, createdAt } }));
+}
