@@ -19,6 +19,10 @@ export interface AgentInput {
   images?: Image[];
   /** Told to the model just before the text, such as what was recalled from memory. */
   background?: string;
+  /** Whether it goes on from the thread's earlier tasks. Unless stated, only the task's own agent does. */
+  history?: boolean;
+  /** It works for another agent, so its text is neither streamed nor the task's output. */
+  aside?: true;
 }
 
 /** One agent's exchange with its model. Everything in it is recorded first, and then added to the transcript. */
@@ -34,11 +38,10 @@ export class Conversation {
     this.#agent = agent;
   }
 
-  /** The task's own agent goes on from its thread; an agent in a branch starts afresh. */
   static async open(run: Run, agent: Agent, input: AgentInput): Promise<Conversation> {
-    const { text, images, background } = input;
+    const { text, images, background, history = run.path === '' } = input;
     const conversation = new Conversation(run, agent, input);
-    if (run.path === '' && run.task.thread !== undefined) {
+    if (history && run.task.thread !== undefined) {
       await conversation.#add(await run.perform((step) => threadHistory(step, agent.context.threadTtl)));
     }
     if (background) await conversation.tell(run.branch('background'), { text: background });
@@ -63,7 +66,7 @@ export class Conversation {
       try {
         const { messages } = this.#transcript;
         const question = { prompt: agent.prompt, messages, outputSchema: agent.output?.jsonSchema };
-        const event = await callModel(run.branch('model'), agent, question);
+        const event = await callModel(run.branch('model'), agent, { ...question, aside: this.#input.aside });
         this.#transcript.add(event);
         return event.reply;
       } catch (error) {

@@ -17,6 +17,7 @@ export const COMMANDS: Entry[] = [
   entry('usage', 'Show tokens and cost by user, agent, model, tool or day', () => import('./commands/usage.js')),
   entry('serve', 'Serve the agents over HTTP', () => import('./commands/serve.js')),
   entry('keys', 'Make and revoke keys to the server', () => import('./commands/keys.js')),
+  entry('workflow', 'Check and draw workflows', () => import('./commands/workflow.js')),
   entry('init', 'Start a project in this folder', () => import('./commands/init.js')),
   entry('doctor', 'Check the config and this machine', () => import('./commands/doctor.js')),
 ];

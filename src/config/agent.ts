@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { contextConfig } from '../agent/context-config.js';
 import { modelSchema, samplingSchema } from '../models/config.js';
+import { teamConfig, teamLimits, UNSTATED } from '../orchestration/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
 import { count, schemaValue, toolValue } from './values.js';
 
@@ -17,6 +18,7 @@ const limits = z.strictObject({
   failures: count.default(5),
   /** Steps in a row that only repeated earlier calls and got the same results. */
   stalledSteps: count.default(5),
+  ...teamLimits.shape,
 });
 
 /** One entry under `agents`. */
@@ -28,7 +30,8 @@ export const agentConfig = z.strictObject({
   tools: z
     .array(z.union([z.string(), toolValue]))
     .readonly()
-    .default([]),
+    .default(() => UNSTATED),
+  ...teamConfig.shape,
   /** A schema that the answer must fit. The task's output is then the parsed value. */
   output: schemaValue.optional(),
   model: modelSchema.optional(),

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Hooks } from '../agent/hooks.js';
 import { modelSchema, providersSchema } from '../models/config.js';
 import type { Progress } from '../models/local/progress.js';
+import { checkMembers, checkTeam } from '../orchestration/config.js';
 import { sandboxConfig } from '../sandbox/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
 import { sqlConfig } from '../tools/sql/config.js';
@@ -43,7 +44,7 @@ export const configSchema = z.strictObject({
   providers: providersSchema.optional(),
   /** `provider/name`, or a list: the first choice, then fallbacks. */
   model: modelSchema.optional(),
-  agents: z.record(z.string().min(1), agentConfig).default({}),
+  agents: z.record(z.string().min(1), agentConfig.check(checkTeam)).check(checkMembers).default({}),
   /** Tools defined in code. An agent gets one only by naming it. */
   tools: z.array(toolValue).readonly().default([]),
   network: networkConfig.optional(),

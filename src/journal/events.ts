@@ -2,6 +2,7 @@ import type { Failure } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import type { Image, Reply } from './message.js';
 import type { Approval, Ending, Pending, Question, Submission, Usage } from './task.js';
+import type { TeamPayloads } from './team-events.js';
 import type { Effect, ToolResult } from './tool-result.js';
 
 /** Old turns making way: `text` takes the place of all but the last `kept` messages. */
@@ -23,7 +24,7 @@ export interface Summary {
 }
 
 /** The payload of each type of stored event. This is a stored format: add to it, and never change a meaning. */
-export interface Payloads {
+export interface Payloads extends TeamPayloads {
   'task.submitted': Submission;
   /** Once for each run of the task, so again after every resume. */
   'task.started': Record<never, never>;

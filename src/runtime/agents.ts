@@ -1,4 +1,4 @@
-import { type Agent, assembleAgent } from '../agent/agent.js';
+import { type Agent, type AgentParts, assembleAgent } from '../agent/agent.js';
 import { ASSISTANT } from '../agent/prompts.js';
 import { ReachError } from '../base/error.js';
 import { didYouMean } from '../base/nearest.js';
@@ -7,6 +7,7 @@ import type { Config } from '../config/schema.js';
 import type { Gate } from '../gate/gate.js';
 import type { Tool } from '../gate/tool.js';
 import type { Models } from '../models/models.js';
+import { personaOf, UNSTATED } from '../orchestration/config.js';
 import { readArtifact } from '../tools/read-artifact.js';
 import type { Toolbox } from './toolbox.js';
 
@@ -51,8 +52,20 @@ export class Agents {
     return this.configs.get(name) as AgentConfig;
   }
 
-  /** The tools that an agent is granted. */
+  /** An agent, and all that it may hand work to, however far down. */
+  teamOf(name: string): Set<string> {
+    const names = new Set([name]);
+    for (const each of names) for (const member of this.configOf(each).team) names.add(member);
+    return names;
+  }
+
+  /** The tools that an agent is granted. A team that states none holds those of its members. */
   toolsOf(name: string): Tool[] {
+    const holders = this.configOf(name).tools === UNSTATED ? this.teamOf(name) : [name];
+    return [...new Set([...holders].flatMap((holder) => this.#ownTools(holder)))];
+  }
+
+  #ownTools(name: string): Tool[] {
     const { tools } = this.#sources.toolbox;
     const granted = this.configOf(name).tools.map((entry) => {
       const tool = typeof entry === 'string' ? tools.get(entry) : entry;
@@ -62,24 +75,23 @@ export class Agents {
     });
     // Any result may be too long to show at once, and the list of tools cannot change in mid-task.
     if (granted.length > 0) granted.push(tools.get(readArtifact.name) as Tool);
-    return [...new Set(granted)];
+    return granted;
   }
 
   /** An agent ready to run, on its own model or the one that a request chose. */
   get(name: string, model?: string): Agent {
     const key = model === undefined ? name : `${name}\n${model}`;
-    const agent = this.#built.get(key) ?? this.#build(name, model);
+    const agent = this.#built.get(key) ?? assembleAgent(this.partsOf(name, model));
     this.#built.set(key, agent);
     return agent;
   }
 
-  #build(name: string, chosen: string | undefined): Agent {
+  partsOf(name: string, chosen: string | undefined): AgentParts {
     const { config, models, gate } = this.#sources;
-    const { instructions, output, model, limits, context, temperature, seed, maxOutputTokens, reasoningEffort } =
-      this.configOf(name);
-    return assembleAgent({
+    const { output, model, limits, context, temperature, seed, maxOutputTokens, reasoningEffort } = this.configOf(name);
+    return {
       name,
-      instructions,
+      instructions: personaOf(this.configOf(name)),
       tools: this.toolsOf(name),
       output,
       model: models.get(chosen ?? model ?? config.model),
@@ -88,6 +100,6 @@ export class Agents {
       context,
       gate,
       hooks: config.hooks,
-    });
+    };
   }
 }

@@ -24,6 +24,7 @@ const CHECKS: Record<string, (parts: Parts) => Finding | Promise<Finding>> = {
   'wasm sandbox': checkSandbox('wasm'),
   'process sandbox': checkSandbox('process'),
   'container sandbox': checkSandbox('container'),
+  agents: checkAgents,
 };
 
 /** Checks what a runtime depends on. It calls no model and downloads nothing. */
@@ -74,4 +75,9 @@ function checkSandbox(tier: Tier): (parts: Parts) => Promise<Finding> {
       return { status: 'warn', detail: message, hint };
     }
   };
+}
+
+async function checkAgents({ agents, teams }: Parts): Promise<Finding> {
+  for (const name of agents.configs.keys()) await teams.check(name);
+  return { status: 'ok', detail: [...agents.configs.keys()].join(', ') };
 }

@@ -22,6 +22,7 @@ import { updateNotes } from '../tools/update-notes.js';
 import { webTools } from '../tools/web/index.js';
 import { Agents } from './agents.js';
 import { programFor } from './programs.js';
+import { Teams } from './teams.js';
 import { Toolbox } from './toolbox.js';
 
 /** The parts of one runtime, wired together. Making one costs almost nothing: each loads what it needs on first use. */
@@ -38,6 +39,7 @@ export class Parts {
   readonly gate: Gate;
   readonly toolbox: Toolbox;
   readonly agents: Agents;
+  readonly teams = new Teams(this);
   readonly scheduler: Scheduler;
 
   constructor(config: Config, folders: Folders, store: Store) {

@@ -3,8 +3,9 @@ import { runAgent } from '../agent/loop.js';
 import { ReachError } from '../base/error.js';
 import { agentConfig } from '../config/agent.js';
 import type { Submission } from '../journal/task.js';
+import { isTeam } from '../orchestration/config.js';
 import type { Program } from '../task/execution.js';
-import type { Run } from '../task/run.js';
+import { definitionChanged, type Run } from '../task/run.js';
 import type { Parts } from './parts.js';
 
 /** The name under which a direct tool call is recorded when it is not made as any agent. */
@@ -15,15 +16,20 @@ export function programFor(parts: Parts, submission: Submission): Program {
   checkNeeds(parts, submission);
   if (submission.call) return directCall(parts, submission.agent, submission.call);
 
-  const agent = parts.agents.get(submission.agent, submission.model);
-  return { budget: parts.agents.configOf(agent.name).limits, run: (run): Promise<unknown> => runTask(run, agent) };
+  const config = parts.agents.configOf(submission.agent);
+  const agent = isTeam(config) ? undefined : parts.agents.get(submission.agent, submission.model);
+  return { budget: config.limits, run: (run): Promise<unknown> => runTask(run, parts, agent) };
 }
 
-async function runTask(run: Run, agent: Agent): Promise<unknown> {
+async function runTask(run: Run, { config, teams }: Parts, agent: Agent | undefined): Promise<unknown> {
   const { task } = run;
-  const { beforeTask } = agent.hooks;
-  const change = beforeTask && (await run.step('before', ({ path }) => beforeTask({ task, agent: agent.name, path })));
-  return runAgent(run, agent, { text: change ? change.input : task.input, images: task.images });
+  const { beforeTask } = config.hooks;
+  const change = beforeTask && (await run.step('before', ({ path }) => beforeTask({ task, agent: task.agent, path })));
+  const input = { text: change ? change.input : task.input, images: task.images };
+  if (!agent) return teams.run(run, task.agent, input);
+  // The task began under a pattern or workflow that its agent no longer has.
+  if (run.branch('definition').recorded('step.finished')) throw definitionChanged('definition');
+  return runAgent(run, agent, input);
 }
 
 /** One tool call as a task of its own, so that it is recorded like any other. Its result is in its journal. */

@@ -7,6 +7,9 @@ import { configSchema, type Options } from '../config/schema.js';
 import type { ServerConfig } from '../config/server.js';
 import type { Infer } from '../gate/tool.js';
 import type { Submission, Task } from '../journal/task.js';
+import type { Graph } from '../journal/team-events.js';
+import { isTeam } from '../orchestration/config.js';
+import type { Pattern } from '../orchestration/team.js';
 import { openStore } from '../store/store.js';
 import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
@@ -35,7 +38,9 @@ type OutputOf<Agents extends AgentMap, Name extends keyof Agents> = string exten
   : Agents[Name] extends infer Agent
     ? Agent extends { output: infer Schema }
       ? Infer<Schema>
-      : string
+      : Agent extends { workflow: unknown } | { pattern: 'pipeline' | Pattern }
+        ? Json
+        : string
     : never;
 
 /** Opens a runtime. Close it when done, or hold it with `await using`. */
@@ -89,6 +94,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     signal?.throwIfAborted();
 
     const agent = agents.nameOf(asked.agent);
+    if (isTeam(agents.configOf(agent))) await this.#parts.teams.check(agent);
     const needs = agents.toolsOf(agent).map(({ name }) => name);
     const user = (await this.threads.ownerOf(asked.thread, asked)) as string;
     const speaker = user === asked.user ? undefined : asked.user;
@@ -134,6 +140,11 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   /** The agents and tools, with their schemas and constraints. */
   capabilities(): Promise<Capabilities> {
     return capabilitiesOf(this.#parts);
+  }
+
+  /** Checks an agent's workflow, and gives its nodes and edges. */
+  async graph(agent?: keyof Agents & string): Promise<Graph> {
+    return this.#parts.teams.graph(this.#parts.agents.nameOf(agent));
   }
 
   /** Checks the store, the workspace, the model and whatever else this runtime depends on. */

@@ -10,6 +10,8 @@ export interface Workload {
 export class Activity {
   /** Hears when the first nested activity opens (true) and when the last one ends (false). */
   onNesting: ((nested: boolean) => void) | undefined;
+  /** Cuts off this activity and all beneath it, apart from the rest of the task. */
+  readonly signal: AbortSignal | undefined;
 
   readonly #workload: Workload;
   readonly #parent: Activity | undefined;
@@ -19,7 +21,8 @@ export class Activity {
   #children = 0;
   #ended = false;
 
-  constructor(workload: Workload, kind: 'work' | 'wait', parent?: Activity) {
+  constructor(workload: Workload, kind: 'work' | 'wait', parent?: Activity, signal = parent?.signal) {
+    this.signal = signal;
     this.#workload = workload;
     this.#parent = parent;
     this.#weight = kind === 'work' ? 1 : 0;
@@ -29,11 +32,11 @@ export class Activity {
 
   /** True for a step that was given up on, such as a tool that timed out. It may start nothing more. */
   get ended(): boolean {
-    return this.#ended;
+    return this.#ended || this.signal?.aborted === true;
   }
 
-  open(kind: 'work' | 'wait'): Activity {
-    return new Activity(this.#workload, kind, this);
+  open(kind: 'work' | 'wait', signal?: AbortSignal): Activity {
+    return new Activity(this.#workload, kind, this, signal);
   }
 
   end(): void {

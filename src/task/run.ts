@@ -36,9 +36,9 @@ export class Run {
     return this.execution.task;
   }
 
-  /** Aborts when the task stops for any reason, which includes waiting for a person. */
+  /** Aborts when the task stops for any reason, which includes waiting for a person, or this branch is cut off. */
   get signal(): AbortSignal {
-    return this.execution.signal;
+    return this.activity.signal ?? this.execution.signal;
   }
 
   /** The whole task's journal so far, with every branch in it. */
@@ -101,9 +101,12 @@ export class Run {
     return this.#park();
   }
 
-  /** @internal Runs `work` as an activity of its own. Whatever it leaves running afterwards can take no more steps. */
-  async within<T>(work: (run: Run) => Promise<T>): Promise<T> {
-    const activity = this.activity.open('work');
+  /**
+   * @internal Runs `work` as an activity of its own. Whatever it leaves running afterwards can take no more steps.
+   * A `signal` stands in for this run's within it, so it must abort whenever that does.
+   */
+  async within<T>(work: (run: Run) => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const activity = this.activity.open('work', signal);
     try {
       return await work(new Run(this.execution, this.path, activity));
     } finally {
