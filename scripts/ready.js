@@ -36,6 +36,6 @@ if (major < 20 || (major === 20 && minor < 19)) {
 
 if (!isInstalled()) {
   console.error('Installing dependencies…');
-  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
+  run('npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error');
 }
 run('npm run --silent build');

@@ -1,6 +1,7 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { z } from 'zod';
-import { cachePath } from '#internal/models/local/cache.js';
 import { localModel } from '#internal/models/local/model.js';
 import { weightsFile } from '#internal/models/local/weights.js';
 import { cliProject } from '../cli/project.js';
@@ -76,13 +77,20 @@ test("an agent's output schema is enforced while the model writes", async () => 
   expect(task).toMatchObject({ status: 'completed', output: { mood: expect.any(String) }, usage: { steps: 1 } });
 });
 
-test('the command ends by itself after a task on the local model', async () => {
-  const { reach } = await cliProject({
-    config: { agents: { helper: { instructions: 'Answer briefly.' } } },
-    env: { REACH_CACHE: cachePath(), REACH_LOCAL_THREADS: '1' },
-  });
+test('the command ends by itself, and the next one does not read the instructions again', async () => {
+  const instructions = `${'Be kind. '.repeat(60)}Answer briefly.`;
+  const env = { REACH_LOCAL_THREADS: '1' };
+  const { json, folder, write } = await cliProject({ config: { agents: { helper: { instructions } } }, env });
+  const weights = join('.cache', 'models', NAME, 'model.gguf');
+  mkdirSync(dirname(join(folder, weights)), { recursive: true });
+  symlinkSync(await weightsFile(NAME), join(folder, weights));
+  write(`${weights}.prompt`, 'A damaged state is passed over.');
+  const ask = async (input) => (await json('run', input, '--model', `local/${NAME}`)).json;
 
-  const result = await reach('run', 'What is the capital of France?', '--model', `local/${NAME}`);
+  const first = await ask('What is the capital of France?');
+  const second = await ask('What is the capital of Italy?');
 
-  expect(result).toMatchObject({ status: 0, stdout: expect.stringContaining('Paris') });
+  expect(first).toMatchObject({ output: expect.stringContaining('Paris'), usage: { cachedTokens: 0 } });
+  expect(second.output).toContain('Rome');
+  expect(second.usage.cachedTokens).toBeGreaterThan(180);
 });

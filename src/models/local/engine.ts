@@ -2,9 +2,13 @@ import type { ChatHistoryItem, ChatWrapper, LlamaContextSequence, Token } from '
 import { messageOf, ReachError } from '../../base/error.js';
 import type { Sampling } from '../model.js';
 import type { LocalRuntime } from './runtime.js';
+import { restorePrompt, savePrompt } from './saved-prompt.js';
 
 /** How many tokens of a prompt are read between checks for an abort. */
 const READ_BATCH = 64;
+
+/** Fewer tokens than this are quicker to read again than to save. */
+const WORTH_SAVING = 128;
 
 /** What to write, and how. */
 interface Writing {
@@ -19,10 +23,13 @@ export class Engine {
   readonly #runtime: LocalRuntime;
   readonly #sequence: LlamaContextSequence;
   readonly #template: ChatWrapper;
+  readonly #modelPath: string;
+  #hasSaved = false;
 
-  private constructor(runtime: LocalRuntime, sequence: LlamaContextSequence) {
+  private constructor(runtime: LocalRuntime, sequence: LlamaContextSequence, modelPath: string) {
     this.#runtime = runtime;
     this.#sequence = sequence;
+    this.#modelPath = modelPath;
     // Thinking aloud takes minutes a turn on a laptop's processor.
     this.#template = runtime.library.resolveChatWrapper(sequence.model, {
       customWrapperSettings: { qwen: { thoughts: 'discourage' } },
@@ -33,7 +40,9 @@ export class Engine {
     try {
       const model = await runtime.llama.loadModel({ modelPath });
       const context = await model.createContext({ contextSize: Math.min(contextWindow, model.trainContextSize) });
-      return new Engine(runtime, context.getSequence());
+      const sequence = context.getSequence();
+      await restorePrompt(sequence, modelPath);
+      return new Engine(runtime, sequence, modelPath);
     } catch (error) {
       const message = `Could not load ${modelPath}: ${messageOf(error)}`;
       const hint = 'Free some memory or choose a smaller model. If the file is damaged, delete it to fetch it again.';
@@ -57,16 +66,20 @@ export class Engine {
     return this.#template.generateContextState({ chatHistory }).contextText.tokenize(this.#sequence.model.tokenizer);
   }
 
-  /** Evaluates all of a prompt but its last token, and tells how many tokens were still there from earlier calls. */
-  async read(prompt: Token[], signal: AbortSignal): Promise<number> {
-    const sequence = this.#sequence;
+  /**
+   * Evaluates all of a prompt but its last token, and tells how many tokens were still there from earlier calls.
+   * The first `fixed` tokens are those that the next process is likely to start with too.
+   */
+  async read(prompt: Token[], signal: AbortSignal, fixed = 0): Promise<number> {
     const wanted = prompt.slice(0, -1);
-    await sequence.adaptStateToTokens(wanted, false);
-    const kept = sequence.nextTokenIndex;
-    for (let start = kept; start < wanted.length; start += READ_BATCH) {
-      signal.throwIfAborted();
-      await sequence.evaluateWithoutGeneratingNewTokens(wanted.slice(start, start + READ_BATCH));
+    await this.#sequence.adaptStateToTokens(wanted, false);
+    const kept = this.#sequence.nextTokenIndex;
+    if (!this.#hasSaved && fixed - kept >= WORTH_SAVING) {
+      await this.#evaluate(wanted.slice(0, fixed), signal);
+      await savePrompt(this.#sequence, this.#modelPath);
+      this.#hasSaved = true;
     }
+    await this.#evaluate(wanted, signal);
     return kept;
   }
 
@@ -90,6 +103,13 @@ export class Engine {
       const incomplete = text.endsWith('\uFFFD');
       if (!incomplete) [before, pending] = [pending, []];
       yield incomplete ? '' : text;
+    }
+  }
+
+  async #evaluate(tokens: Token[], signal: AbortSignal): Promise<void> {
+    for (let start = this.#sequence.nextTokenIndex; start < tokens.length; start += READ_BATCH) {
+      signal.throwIfAborted();
+      await this.#sequence.evaluateWithoutGeneratingNewTokens(tokens.slice(start, start + READ_BATCH));
     }
   }
 }

@@ -34,7 +34,8 @@ export async function writeReply(engine: Engine, request: ModelRequest): Promise
   const turns = transcript(prompt, messages, engine.readsResults);
   const input = engine.tokenise(turns, '');
   const room = outputRoom(engine, input.length, request);
-  const cachedTokens = await engine.read(input, signal);
+  const fixed = engine.tokenise(turns.slice(0, 1), '').findIndex((token, at) => token !== input[at]);
+  const cachedTokens = await engine.read(input, signal, fixed);
 
   const first = await write(engine, input, room, request, outputSchema && replyGrammar(prompt.tools, outputSchema));
   let { call, cut, tokens } = first;

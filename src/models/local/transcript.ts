@@ -29,10 +29,18 @@ export function parseCall(text: string, id: string): ToolCall | undefined {
 
 function systemText({ system, tools }: Prompt): string {
   if (tools.length === 0) return system;
-  const list = tools.map(({ name, description, parameters: { $schema, additionalProperties, ...parameters } }) =>
-    JSON.stringify({ type: 'function', function: { name, description, parameters } }),
-  );
+  const list = tools.map((tool) => JSON.stringify({ type: 'function', function: tool }, withoutNoise));
   return `${system}\n\n# Tools\n\nYou have access to the following tools:\n<tools>\n${list.join('\n')}\n</tools>\n\n${TOOL_INSTRUCTIONS}`;
+}
+
+/** Leaves out what schema libraries add and no model needs. On a processor, each line of it costs a second to read. */
+function withoutNoise(key: string, value: unknown): unknown {
+  const isNoise =
+    key === '$schema' ||
+    (key === 'additionalProperties' && value === false) ||
+    (key === 'minLength' && value === 1) ||
+    (typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER);
+  return isNoise ? undefined : value;
 }
 
 function turn(message: Message, readsResults: boolean): ChatHistoryItem {
