@@ -1,5 +1,5 @@
-import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { createInterface, type Interface } from 'node:readline';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 
 /** Input that arrives within this time was already there, or is one paste. */
 const BURST_MS = 30;
@@ -34,8 +34,7 @@ export async function ask(prompt: string, { signal, history, fresh }: Asking): P
     });
   });
 
-  if (fresh) await sleep(BURST_MS);
-  if (fresh && open) reader.write('', { ctrl: true, name: 'u' });
+  if (fresh) await readTypedAhead(reader);
   listening = true;
   if (open) reader.prompt();
 
@@ -43,4 +42,11 @@ export async function ask(prompt: string, { signal, history, fresh }: Asking): P
   reader.close();
   if (text === undefined) process.stderr.write('\n');
   return text;
+}
+
+async function readTypedAhead(reader: Interface): Promise<void> {
+  await sleep(BURST_MS);
+  // On a busy machine the time can pass without input having been polled once.
+  await setImmediate();
+  if (reader.line !== '' && !process.stdin.isPaused()) reader.write('\n');
 }

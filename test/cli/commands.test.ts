@@ -56,14 +56,16 @@ test('an endpoint that serves no model fails the task by name, without a stack t
 });
 
 test('init writes a config that works, also with a BOM and CRLF, and never overwrites one', async () => {
-  const { reach, json, read, write } = await cliProject({ files: { '.gitignore': 'dist' } });
+  const { reach, read, write } = await cliProject({ files: { '.gitignore': 'dist' } });
 
   expect((await reach('init')).status).toBe(0);
   expect(read('.gitignore')).toBe('dist\n.reach\n');
 
   const saved = `\uFEFF${read('reach.yaml').replaceAll('\n', '\r\n')}`;
   write('reach.yaml', saved);
-  expect((await json('tools', 'list', '--agent', 'assistant')).json.items).toHaveLength(5);
+  const { stdout } = await reach('tools', 'list', '--agent', 'assistant');
+  expect(stdout).toMatch(/^ask_user /m);
+  expect(stdout).not.toMatch(/^http_request /m);
   expect((await reach('init')).status).toBe(2);
   expect(read('reach.yaml')).toBe(saved);
 });

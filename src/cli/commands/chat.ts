@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { Task } from '../../index.js';
+import { EXIT } from '../exit.js';
 import { followTask } from '../follow.js';
 import { addRequestOptions, type RequestOptions } from '../options.js';
 import { ask } from '../prompt.js';
@@ -35,6 +36,8 @@ async function chat(session: RuntimeSession<RequestOptions>): Promise<void> {
     value === undefined ? [] : [`--${name} ${shellWord(value)}`],
   );
   if (items.length > 0) screen.aside(safeLine(`To carry on: ${session.commandLine(`chat ${flags.join(' ')}`)}`));
+  // Nobody saw a failure go by, so a later success must not hide it.
+  if (!session.interactive && items.some(({ status }) => status === 'failed')) process.exitCode ||= EXIT.failed;
   session.print({ items, next: null }, '');
   process.stdin.destroy();
 }

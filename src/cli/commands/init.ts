@@ -38,7 +38,7 @@ async function init(session: Session): Promise<void> {
     }
     throw usageError(`Cannot start a project here: ${messageOf(error)}`, 'Go to a folder that you can write to.');
   }
-  const next = session.commandLine('run "List the files in this folder"');
+  const next = session.commandLine('run "Save a greeting to hello.txt"');
   session.print({ config }, safeText(`Wrote ${config}. Try:\n  ${next}`));
 }
 

@@ -1,3 +1,4 @@
+import { addAbortSignal } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
 import { usageError } from '../exit.js';
@@ -13,7 +14,7 @@ export function define(command: Command): void {
 async function run(session: RuntimeSession<RequestOptions>, words: string[]): Promise<void> {
   const { agent, model, thread, user } = session.options;
   const given = words.join(' ');
-  const input = given === '-' ? await text(process.stdin) : given;
+  const input = given === '-' ? await text(addAbortSignal(session.signal, process.stdin)) : given;
   if (input.trim() === '') throw usageError('The task is empty.', 'Say what to do: reach run "Summarise notes.txt"');
 
   const handle = await session.reach.submit({ input, agent, model, thread, user });
