@@ -19,7 +19,7 @@ export function readFileTool(files: Files): Tool {
     name: 'read_file',
     description: 'Read a text, PDF or DOCX file, whole or a range of its lines. Not for folders or URLs.',
     input: z.object({
-      path: z.string().min(1),
+      path: z.string().min(1).describe('Relative, such as notes.txt'),
       offset: z.int().min(1).optional().describe('First line, from 1'),
       limit: z.int().min(1).optional().describe('Number of lines'),
       encoding: z.enum(['gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional().describe('If not Unicode'),
