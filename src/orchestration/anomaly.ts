@@ -11,6 +11,6 @@ const HINTS: Record<Anomaly, string> = {
 
 /** Records a collaboration anomaly, once, and gives the error of the work that is cut because of it. */
 export function anomaly(run: Run, kind: Anomaly, message: string): ReachError {
-  if (!run.recorded('anomaly.found')) run.record('anomaly.found', { kind, message });
+  run.recordOnce('anomaly.found', { kind, message });
   return new ReachError({ code: kind, message, hint: HINTS[kind] });
 }

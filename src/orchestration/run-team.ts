@@ -2,12 +2,14 @@ import { ReachError } from '../base/error.js';
 import { toJson } from '../base/json.js';
 import { checkerOf } from '../gate/schema.js';
 import { definitionChanged, type Run } from '../task/run.js';
+import { blackboard } from './blackboard.js';
 import type { PatternName } from './config.js';
+import { pipeline } from './pipeline.js';
+import { plan } from './plan.js';
+import { supervisor } from './supervisor.js';
 import { type Pattern, type Place, Team } from './team.js';
 
-const PATTERNS: Partial<Record<PatternName | 'workflow', () => Promise<Pattern>>> = {
-  workflow: async (): Promise<Pattern> => (await import('./workflow/workflow.js')).workflow,
-};
+const PATTERNS: Record<PatternName, Pattern> = { plan, supervisor, pipeline, blackboard };
 
 /** Runs an agent that has a pattern or a workflow. */
 export async function runTeam(run: Run, place: Place): Promise<unknown> {
@@ -18,8 +20,13 @@ export async function runTeam(run: Run, place: Place): Promise<unknown> {
   const shape = typeof pattern === 'function' ? 'code' : pattern === 'workflow' ? pattern : [pattern, members];
   await run.step('definition', () => null, { input: shape });
 
-  const work = typeof pattern === 'function' ? pattern : await (PATTERNS[pattern] as () => Promise<Pattern>)();
+  const work = typeof pattern === 'function' ? pattern : await builtIn(pattern);
   return checked(await work(run, team), team);
+}
+
+/** Only a workflow needs the expression parser. */
+async function builtIn(name: PatternName | 'workflow'): Promise<Pattern> {
+  return name === 'workflow' ? (await import('./workflow/workflow.js')).workflow : PATTERNS[name];
 }
 
 async function checked(output: unknown, { name, place }: Team): Promise<unknown> {

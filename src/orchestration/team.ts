@@ -129,7 +129,7 @@ export class Team {
 
   async #attempt(run: Run, agent: string, assignment: Assignment): Promise<Result<unknown>> {
     const { input } = assignment;
-    const started = run.recorded('agent.started') ?? run.record('agent.started', { agent, from: this.name, input });
+    const started = run.recordOnce('agent.started', { agent, from: this.name, input });
     if (started.agent !== agent || started.input !== input) throw definitionChanged(run.path);
 
     const seconds = Math.min(this.config.limits.workerSeconds, this.place.roster.configOf(agent).limits.seconds);

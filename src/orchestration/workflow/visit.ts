@@ -51,7 +51,7 @@ export async function visitNode(run: Run, turn: Turn, frame: Frame): Promise<Onw
   const halt = run.recorded('node.started') ? undefined : haltOf(frame);
   if (halt) return { next: [], halt };
 
-  const started = run.recorded('node.started') ?? run.record('node.started', { graph, node: id });
+  const started = run.recordOnce('node.started', { graph, node: id });
   const finish = (result: () => Partial<StoredEvent<'node.finished'>>): StoredEvent<'node.finished'> => {
     const recorded = run.recorded('node.finished');
     const finished = recorded ?? run.record('node.finished', { graph, node: id, ...result() });
@@ -132,7 +132,7 @@ function haltOf({ halts }: Frame): Failure | undefined {
 function stop({ halts }: Frame, { id, node }: Turn, cause: Failure): Failure {
   const halt = halts[0] as Run;
   const failure = node.kind === 'end' ? cause : { ...cause, message: `At "${id}": ${cause.message}` };
-  return (halt.recorded('step.failed') ?? halt.record('step.failed', { failure })).failure;
+  return halt.recordOnce('step.failed', { failure }).failure;
 }
 
 function loopLimit(message: string, advice: string): ReachError {

@@ -14,7 +14,7 @@ const definitions = new WeakMap<object, Map<string, Definition>>();
 export async function workflow(run: Run, team: Team): Promise<Json> {
   const { nodes, variables: initial, remember: kept } = await definitionOf(run, team);
   const graph = run.branch('graph');
-  if (!graph.recorded('graph.declared')) graph.record('graph.declared', graphOf(nodes));
+  graph.recordOnce('graph.declared', graphOf(nodes));
 
   const recalled = await recall(run, team.name, kept);
   const variables = new Variables({ ...(initial as JsonObject), ...recalled }, graph.path, run.events);

@@ -1,0 +1,174 @@
+import { execFileSync } from 'node:child_process';
+import { createRuntime } from 'agent-reach';
+import { call, scriptedModel } from 'agent-reach/testing';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { openRuntime, scratchFolder, spyTool, untilAborted } from '../support/runtime.js';
+
+const open = (lead, script, agents = {}, folder = undefined) =>
+  openRuntime({ model: scriptedModel(script), agents: { lead, ...agents } }, folder);
+const request = { agent: 'lead', input: 'go' };
+const fanOut = (run, team) =>
+  Promise.all(team.members.map(({ name }) => team.delegate(run, name, { agent: name, input: name })));
+
+describe('a pattern of your own', () => {
+  test('it runs agents, calls tools, asks the model and a person, and does none of it twice', async () => {
+    const save = spyTool('save', 'write', ({ text }) => text.length);
+    const pattern = async (run, team) => {
+      const draft = await team.delegate(run, 'draft', { agent: 'writer', input: team.input });
+      const { text } = await team.generate(run, 'title', { messages: [{ role: 'user', text: draft.output }] });
+      const { data } = await team.call(run, 'save', 'save', { text });
+      return { draft, text, data, answer: await team.ask(run, 'ask', 'Good?') };
+    };
+    const reach = await open({ pattern, team: ['writer'], tools: [save] }, ({ messages }) => `${messages[0].text}!`, {
+      writer: {},
+    });
+    const task = reach.task((await reach.run(request)).id);
+    await task.answer('Yes');
+    const { output, usage } = await task.wait();
+    const draft = { id: 'draft', agent: 'writer', input: 'go', status: 'completed', output: 'go!' };
+    expect(output).toEqual({ draft, text: 'go!!', data: 4, answer: 'Yes' });
+    expect([usage.steps, save.calls.length]).toEqual([2, 1]);
+  });
+
+  test('it reaches no agent and no tool outside its team', async () => {
+    const reach = await open({ pattern: (run, team) => team.delegate(run, 'x', { agent: 'other', input: 'x' }) }, [], {
+      other: { pattern: (run, team) => team.call(run, 'x', 'read_file', { path: 'a' }) },
+    });
+    expect((await reach.run(request)).failure.code).toBe('unknown_agent');
+    expect((await reach.run({ agent: 'other', input: 'go' })).output.status).toBe('denied');
+  });
+
+  test("its output must fit the agent's schema", async () => {
+    const reach = await open({ pattern: async () => ({ n: 'one' }), output: z.object({ n: z.number() }) }, []);
+    expect((await reach.run(request)).failure.code).toBe('invalid_output');
+  });
+});
+
+describe('what every team gets', () => {
+  test('one token budget holds over all members', async () => {
+    const lead = { pattern: 'pipeline', team: ['a', 'a', 'a'], limits: { tokens: 150 } };
+    const reach = await open(lead, [{ text: 'ok', usage: { inputTokens: 100 } }], { a: {} });
+    expect(await reach.run(request)).toMatchObject({ failure: { code: 'token_limit' }, usage: { steps: 2 } });
+  });
+
+  test('a cancel reaches every member', async () => {
+    const signals = [];
+    const reach = await open(
+      { pattern: fanOut, team: ['a', 'b'] },
+      ({ signal }) => signals.push(signal) && untilAborted(signal),
+      { a: {}, b: {} },
+    );
+    const task = await reach.submit(request);
+    await expect.poll(() => signals.length).toBe(2);
+    await task.cancel();
+    expect((await task.wait()).status).toBe('cancelled');
+    expect(signals.map(({ aborted }) => aborted)).toEqual([true, true]);
+  });
+
+  test('a chain past its deadline is cut down to its tool, and stays cut, while the rest of the task goes on', async () => {
+    const signals = [];
+    const hang = spyTool('hang', 'read', (_, { signal }) => signals.push(signal) && untilAborted(signal));
+    const pattern = async (run, team) => {
+      const messages = await fanOut(run, team);
+      await team.ask(run, 'ask', 'On?');
+      return messages.map(({ output, failure }) => output ?? failure.code);
+    };
+    const agents = {
+      slow: { pattern: 'pipeline', team: ['inner'], limits: { seconds: 1 } },
+      inner: { tools: [hang] },
+      quick: {},
+    };
+    const reach = await open(
+      { pattern, team: ['slow', 'quick'] },
+      ({ messages }) => (messages[0].text === 'slow' ? call('hang') : 'done'),
+      agents,
+    );
+    const task = reach.task((await reach.run(request)).id);
+    await task.answer('Yes');
+    expect((await task.wait()).output).toEqual(['deadline', 'done']);
+    expect(signals.map(({ aborted }) => aborted)).toEqual([true]);
+    expect(await task.journal()).toContainEqual(expect.objectContaining({ type: 'anomaly.found', kind: 'deadline' }));
+  });
+
+  test('two approvals of parallel members wait across a restart, and waiting does not count against a deadline', async () => {
+    const folder = scratchFolder();
+    const send = spyTool('send', 'external');
+    const script = [
+      ({ messages }) => call('send', { to: messages[0].text }),
+      ({ messages }) => (messages.at(-1).failed ? 'refused' : 'sent'),
+    ];
+    const start = () =>
+      open(
+        { pattern: fanOut, team: ['a', 'b'], limits: { workerSeconds: 1 } },
+        script,
+        { a: { tools: [send] }, b: { tools: [send] } },
+        folder,
+      );
+    const first = await start();
+    const { id, createdAt } = await first.run(request);
+    await first.close();
+    await expect.poll(() => Date.now() - createdAt, { timeout: 5000 }).toBeGreaterThan(1200);
+
+    const reach = await start();
+    const pending = await reach.approvals.list();
+    await reach.approvals.deny(pending.find(({ args }) => args.to === 'a').id);
+    expect((await reach.task(id).wait()).pending).toMatchObject([{ args: { to: 'b' } }]);
+    await reach.approvals.approve(pending.find(({ args }) => args.to === 'b').id);
+    expect((await reach.task(id).wait()).output.map(({ output }) => output)).toEqual(['refused', 'sent']);
+    expect(send.calls).toEqual([{ to: 'b' }]);
+  });
+
+  const asking = { tools: ['ask_user'] };
+  const handing = (input) => ({
+    team: ['a'],
+    pattern: (run, team) => team.delegate(run, 'work', { agent: 'a', input }),
+  });
+  const line = (...team) => ({ pattern: 'pipeline', team });
+  test.each([
+    ['the order of a pipeline', { lead: line('a', 'b') }, { lead: line('b', 'a') }],
+    ['the input of work under way', { lead: handing('one') }, { lead: handing('two') }],
+    ['a team into a plain agent', { lead: line('a') }, { lead: asking }],
+    ['a plain agent into a team', { lead: asking }, { lead: line('a') }],
+    ['a member into a team', { lead: line('a') }, { lead: line('a'), a: line('b') }],
+  ])('a task stops when %s has changed', async (_, before, after) => {
+    const folder = scratchFolder();
+    const start = ({ lead, ...agents }) =>
+      open(lead, [call('ask_user', { question: 'On?' }), 'done'], { a: asking, b: asking, ...agents }, folder);
+    const first = await start(before);
+    const { id } = await first.run(request);
+    await first.close();
+    const reach = await start(after);
+    await reach.task(id).answer('Yes');
+    expect((await reach.task(id).wait()).failure.code).toBe('definition_changed');
+  });
+});
+
+test.each([
+  [{ pattern: 'planner' }, /one of plan, supervisor/],
+  [{ pattern: 'supervisor' }, /needs a "team"/],
+  [{ team: ['lead'] }, /needs a "pattern"/],
+  [{ pattern: 'plan', workflow: 'a.yaml' }, /not both/],
+  [{ pattern: 'pipeline', team: ['nobody'] }, /no agent "nobody"/],
+])('the config %j is refused', async (lead, message) => {
+  await expect(createRuntime({ agents: { lead } })).rejects.toThrow(message);
+});
+
+test('a plain agent loads none of this', () => {
+  const program = `
+    import { Session } from 'node:inspector';
+    import { createRuntime } from 'agent-reach';
+    import { scriptedModel } from 'agent-reach/testing';
+    const agents = { plain: {}, lead: { pattern: 'plan' }, flow: { workflow: 'flow.yaml' } };
+    const reach = await createRuntime({ data: process.argv[1], model: scriptedModel(['Hi']), agents });
+    await reach.run({ agent: 'plain', input: 'Hi' });
+    const session = new Session();
+    session.connect();
+    session.on('Debugger.scriptParsed', ({ params }) => console.log(params.url));
+    session.post('Debugger.enable');
+    await reach.close();`;
+  const loaded = execFileSync(process.execPath, ['--input-type=module', '-e', program, scratchFolder()], {
+    encoding: 'utf8',
+  });
+  expect(loaded.match(/(dist\/orchestration|node_modules\/acorn)\/.*/g)).toEqual(['dist/orchestration/config.js']);
+});
