@@ -80,6 +80,11 @@ export class Run {
     return this.execution.journal.append(this.path, type, payload);
   }
 
+  /** @internal Appends an event at this path, unless an earlier run has. */
+  recordOnce<T extends EventType>(type: T, payload: Payloads[T]): StoredEvent<T> {
+    return this.recorded(type) ?? this.record(type, payload);
+  }
+
   /**
    * @internal The body of every kind of step: runs `work` as a step in flight, which records its own result.
    * An error is recorded, and thrown again on a resume. Once the task has stopped, this never settles.
