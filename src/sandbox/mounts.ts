@@ -80,6 +80,7 @@ async function secretsUnder(folder: string, share: Share, hidden: string[]): Pro
   if (!entries) return folder === share.from ? [] : [{ kind: 'no-folder', at: pathIn(share, folder) }];
 
   const mounts: Mount[] = [];
+  const folders: string[] = [];
   for (const entry of entries) {
     const isSecret = isSecretName(entry.name);
     if (isSecret && entry.isFile()) mounts.push({ kind: 'no-file', at: pathIn(share, join(folder, entry.name)) });
@@ -89,9 +90,10 @@ async function secretsUnder(folder: string, share: Share, hidden: string[]): Pro
     if (hidden.includes(path)) continue;
     if (isSecret) mounts.push({ kind: 'no-folder', at: pathIn(share, path) });
     else if (plainName(entry.name) === '.git') mounts.push(...repository(path, share));
-    else mounts.push(...(await secretsUnder(path, share, hidden)));
+    else folders.push(path);
   }
-  return mounts;
+  const deeper = await Promise.all(folders.map((path) => secretsUnder(path, share, hidden)));
+  return [...mounts, ...deeper.flat()];
 }
 
 function repository(path: string, share: Share): Mount[] {

@@ -1,10 +1,13 @@
-import { execFileSync } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { needsProgram } from '../support/needs.js';
 import { testConfinement } from './confinement.js';
+import { makeProject } from './project.js';
 import { makeSandboxes, startServer } from './sandboxes.js';
 
 beforeEach((context) => void needsProgram(context, 'bwrap'));
@@ -68,6 +71,30 @@ test("a tunnel goes through the runtime's own proxy where it has one", async () 
     hosts: ['api.invalid'],
   });
   expect(exit.stdout).toBe('to api.invalid:80\n');
+});
+
+test('all of it holds for a runtime that is not root', async () => {
+  const server = await startServer();
+  const { folders, at } = makeProject({ '.reach/reach.db': 'SECRET' });
+  execFileSync('chmod', ['-R', 'a+rwX', at('..')]);
+  const runs = [
+    ['id -u > mine; cat mine'],
+    [`echo x > ${at('new')}; echo x > ../new; cat ${at('.reach/reach.db')}`],
+    [`echo x > /dev/tcp/${server.host.replace(':', '/')}`],
+    ['while :; do :; done', { seconds: 0.3 }],
+    ['printf -v kept %50000000s; sleep 60; echo $kept', { memoryMb: 32 }],
+    ['yes', { outputMb: 0.01 }],
+    ['for i in {1..12}; do sleep 60 & done; wait', { processes: 8 }],
+  ];
+  const script = fileURLToPath(new URL('unprivileged.js', import.meta.url));
+  const { stdout } = await promisify(execFile)(process.execPath, [script, JSON.stringify({ folders, runs })]);
+  const [inside, outside, network, ...hogs] = JSON.parse(stdout);
+  expect(Number(inside.stdout)).toBeGreaterThan(0);
+  expect(outside.stderr).toMatch(/No such file.*Read-only.*No such file/s);
+  expect(network.stderr).toMatch(/refused/);
+  expect(server.connections).toBe(0);
+  const codes = ['sandbox_timeout', 'sandbox_memory', 'sandbox_output', 'sandbox_processes'];
+  expect(hogs.map(({ stopped }) => stopped.code)).toEqual(codes);
 });
 
 test('git reads a repository in the workspace', async (context) => {

@@ -90,6 +90,8 @@ export class Containers implements Launcher {
       await ask(this.#engine.command, 'kill', name).catch(() => {});
       await setTimeout(100, undefined, { ref: false });
     }
+    if (client.exitCode !== null) return;
+    await ask(this.#engine.command, 'rm', '--force', name).catch(() => {});
     client.kill('SIGKILL');
   }
 

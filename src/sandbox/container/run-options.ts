@@ -31,6 +31,8 @@ export function runOptions({ limits, mounts, folder, env }: Launch, engine: Engi
     `--pids-limit=${processes + 32}`,
     `--ulimit=fsize=${fileMb * MB}`,
     '--ulimit=core=0',
+    // Ends a busy loop even if the runtime has been killed.
+    ...(Number.isFinite(seconds) ? [`--ulimit=cpu=${Math.ceil(seconds) + 5}`] : []),
     `--tmpfs=/tmp:rw,exec,mode=1777,size=${memoryMb}m`,
     // An engine takes one mount for each path.
     ...new Map(
