@@ -4,7 +4,7 @@ import { posix } from 'node:path';
 
 /** Top first. A part may import from its own layer and from those below. */
 const LAYERS = [
-  ['cli', 'server'],
+  ['cli', 'server', 'client'],
   ['evals', 'adapters', 'testing'],
   ['index', 'runtime', 'config'],
   ['orchestration'],
@@ -19,9 +19,9 @@ const LAYERS = [
   ['base'],
 ];
 
-/** The ways in use the runtime through its public API, and nothing beneath it but the plumbing. */
+/** The ways in use the runtime, and nothing beneath it but the plumbing. */
 const WAYS_IN = LAYERS[0];
-const OPEN_TO_WAYS_IN = [...LAYERS[0], ...LAYERS[1], 'index', 'documents', 'base'];
+const OPEN_TO_WAYS_IN = [...LAYERS[0], ...LAYERS[1], ...LAYERS[2], 'documents', 'base'];
 
 const RELATIVE_IMPORT = /(?:\bfrom |\bimport[ (]\s*)'(\.[^']*)'/g;
 
@@ -34,7 +34,8 @@ function faultsOf(file, source) {
   return [...source.matchAll(RELATIVE_IMPORT)].flatMap(([, specifier]) => {
     const to = partOf(posix.join(posix.dirname(file), specifier));
     if (layerOf(to) < layerOf(from)) return [`src/${file}: ${specifier} is in a layer above ${from}`];
-    if (WAYS_IN.includes(from) && !OPEN_TO_WAYS_IN.includes(to)) return [`src/${file}: ${specifier} is not public API`];
+    if (WAYS_IN.includes(from) && !OPEN_TO_WAYS_IN.includes(to))
+      return [`src/${file}: ${specifier} is beneath the runtime`];
     return [];
   });
 }
