@@ -1,5 +1,6 @@
-import { setImmediate as breathe, setTimeout as delay } from 'node:timers/promises';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { head } from '../base/text.js';
+import { within } from '../base/within.js';
 import type { Candidate, Candidates, Memory, MemoryFilter, MemoryStore, Probe } from '../store/memory-store.js';
 import { BATCH, type Embeddings } from './embedders/embeddings.js';
 import { sum } from './retrieval/fusion.js';
@@ -22,13 +23,15 @@ export interface Lookup {
   filter?: MemoryFilter;
   /** A date in the query says nothing of when the texts were stored, as with documents. */
   timeless?: boolean;
-  /** How long to wait for the embedder before going by keywords alone. Unless stated, as long as it takes. */
-  patienceMs?: number | undefined;
+  /** A task is waiting, so a slow embedder is given up on in favour of keywords. */
+  hurried?: boolean;
 }
 
 /** How many memories are read or written between two turns of the event loop. */
 const PAGE = 100;
 const LEAST_DEPTH = 40;
+/** Time for the local model to load. */
+const PATIENCE_MS = 6_000;
 const CATCH_UP_WAIT_MS = 3_000;
 const QUERY_END_LENGTH = 400;
 const RELATED_COVERAGE = 0.3;
@@ -101,13 +104,14 @@ export class Finder {
 
   /** The best memories of the scopes. `whole` is false if some vectors were missing, so that a later search may differ. */
   async search(scopes: string[], lookup: Lookup): Promise<{ found: Found[]; whole: boolean }> {
-    const { limit, filter = {}, patienceMs } = lookup;
+    const { limit, filter = {}, hurried } = lookup;
     const query = bothEnds(lookup.query);
     const pages = await Promise.all(scopes.map((scope) => this.store.list(scope, {}, 1)));
     const filled = scopes.filter((_, index) => pages[index]?.items.length);
     if (filled.length === 0 || !query.trim()) return { found: [], whole: true };
 
-    const embedding = await within(patienceMs, this.#embedQuery(query));
+    const patienceMs = this.#embeddings?.ready ? PATIENCE_MS : 0;
+    const embedding = await within(hurried ? patienceMs : undefined, this.#embedQuery(query));
     const caughtUp =
       embedding && (await within(CATCH_UP_WAIT_MS, Promise.all(filled.map((each) => this.catchUp(each)))));
     const now = new Date();
@@ -144,14 +148,24 @@ export class Finder {
     return vector && this.#embeddings && { embedder: this.#embeddings.id, vector };
   }
 
-  /** A period that the query names gets a search of its own, so that better matches from other times cannot crowd it out. */
+  /** A period that the query names gets a search of its own if matches from other times have crowded it out. */
   async #ask(scope: string, probe: Probe, period: Period | undefined): Promise<Candidates> {
     const answer = await this.store.search(scope, probe);
     if (!period) return answer;
     const since = Math.max(period.since - FADE_BEFORE_MS, probe.filter.since ?? -Infinity);
     const until = Math.min(period.until + FADE_AFTER_MS, probe.filter.until ?? Infinity);
+    if (answer.candidates.filter(({ at }) => at >= since && at < until).length >= probe.depth) return answer;
     const dated = await this.store.search(scope, { ...probe, filter: { ...probe.filter, since, until } });
-    const byId = new Map<string, Candidate>([...answer.candidates, ...dated.candidates].map((each) => [each.id, each]));
+    // "What did we do yesterday?" shares no word with its answer.
+    const wordless = probe.embedding
+      ? []
+      : (await this.store.list(scope, { ...probe.filter, since, until }, probe.depth)).items;
+    const byId = new Map<string, Candidate>(
+      [...wordless.filter(isCurrent).map(alone), ...answer.candidates, ...dated.candidates].map((each) => [
+        each.id,
+        each,
+      ]),
+    );
     return { ...answer, candidates: [...byId.values()] };
   }
 
@@ -162,15 +176,17 @@ export class Finder {
   }
 }
 
+function isCurrent({ supersededBy }: Memory): boolean {
+  return supersededBy === undefined;
+}
+
+/** A memory as a candidate whose neighbours are not known. */
+function alone(memory: Memory, index: number): Candidate {
+  return { ...memory, terms: termsOf(memory.text), position: -(AROUND + 1) * (index + 1) };
+}
+
 /** In a long message, the request stands before or after what was pasted. */
 function bothEnds(query: string): string {
   if (query.length <= 2 * QUERY_END_LENGTH) return query;
   return `${query.slice(-QUERY_END_LENGTH).toWellFormed()}\n${head(query, QUERY_END_LENGTH)}`;
-}
-
-/** The result of work, or nothing if it takes too long. The work goes on either way. */
-export async function within<T>(ms: number | undefined, work: Promise<T>): Promise<T | undefined> {
-  if (ms === undefined) return work;
-  const timer = new AbortController();
-  return Promise.race([work, delay(ms, undefined, { signal: timer.signal })]).finally(() => timer.abort());
 }

@@ -57,10 +57,13 @@ export class Memories {
     return { forgotten: await this.#finder.remove(userScope(parsed.user), filter) };
   }
 
-  /** The user's memories as JSON Lines, a line at a time. */
-  async *export(request: Request<'export'>): AsyncGenerator<string> {
+  /** The user's memories as JSON Lines. */
+  async export(request: Request<'export'>): Promise<string> {
     const parsed = parseRequest(requests.export, request, 'memory.export');
-    for await (const page of this.#finder.pages(userScope(parsed.user), filterOf(parsed))) yield* page.map(exportLine);
+    let content = '';
+    for await (const page of this.#finder.pages(userScope(parsed.user), filterOf(parsed)))
+      content += page.map(exportLine).join('');
+    return content;
   }
 
   /** Adds an export to the user's memories. Doing so twice changes nothing, and a file with a fault adds none. */

@@ -6,7 +6,7 @@ export interface MemoryRow {
   number: number;
   id: string;
   kind: MemoryKind;
-  text: string;
+  text: Uint8Array;
   at: number;
   source: string;
   tainted: number;
@@ -23,6 +23,8 @@ export interface Condition {
 
 /** What to select for `toMemory`. */
 export const MEMORY_COLUMNS = 'number, id, kind, text, at, source, tainted, agent, thread, superseded_by';
+
+const UTF8 = new TextDecoder('utf-8', { ignoreBOM: true });
 
 const PUT = `
   INSERT INTO memories (scope, id, kind, text, terms, at, source, tainted, agent, thread, superseded_by, position)
@@ -46,7 +48,17 @@ export class MemoryRows {
     return this.database.transaction(async (sql) => {
       for (const memory of memories) {
         const { id, kind, text, at, source, agent = null, thread = null, supersededBy = null } = memory;
-        const values = [id, kind, text, memory.terms.join(' '), at, source, Number(memory.tainted), agent, thread];
+        const values = [
+          id,
+          kind,
+          Buffer.from(text),
+          memory.terms.join(' '),
+          at,
+          source,
+          Number(memory.tainted),
+          agent,
+          thread,
+        ];
         await sql.execute(PUT, scope, ...values, supersededBy, scope, thread);
       }
     }, 'process');
@@ -100,7 +112,8 @@ export function within(scope: string, filter: MemoryFilter): Condition {
 
 /** A row as users see it, without its empty fields. */
 export function toMemory(row: MemoryRow): Memory {
-  const { id, kind, text, at, source } = row;
+  const { id, kind, at, source } = row;
+  const text = UTF8.decode(row.text);
   const memory: Memory = { id, kind, text, at, source, tainted: row.tainted === 1 };
   if (row.agent !== null) memory.agent = row.agent;
   if (row.thread !== null) memory.thread = row.thread;

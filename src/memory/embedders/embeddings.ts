@@ -28,6 +28,10 @@ export class Embeddings {
     setMaxListeners(Infinity, this.#closing.signal);
   }
 
+  get ready(): boolean {
+    return this.#embedder.ready !== false;
+  }
+
   /** Vectors of length one, so that the dot product of two is their cosine. */
   async embed(texts: string[]): Promise<Float32Array[]> {
     const { signal } = this.#closing;

@@ -25,6 +25,10 @@ export class LocalEmbedder implements Embedder {
     this.#onProgress = onProgress;
   }
 
+  get ready(): boolean {
+    return existsSync(this.#path);
+  }
+
   async embed(texts: string[], signal: AbortSignal): Promise<number[][]> {
     this.#pool ??= this.#start(signal).catch((error) => {
       this.#pool = undefined;
@@ -43,7 +47,7 @@ export class LocalEmbedder implements Embedder {
   async #start(signal: AbortSignal): Promise<Tinypool> {
     const preparing = { onProgress: this.#onProgress, signal };
     if (!hasLocalRuntime()) await localRuntime(preparing);
-    if (!existsSync(this.#path)) {
+    if (!this.ready) {
       for (const name of ['tokenizer.json', 'model.safetensors']) await modelFile(REPO, name, preparing);
     }
     const { Tinypool } = await import('tinypool');

@@ -23,7 +23,7 @@ export function openEmbeddings(options: EmbedderOptions, database?: Database): E
 }
 
 function choose({ embedder, providers = {}, onProgress }: EmbedderOptions): Embedder | undefined {
-  const choice = embedder ?? (hasLocalRuntime() ? 'local' : 'none');
+  const choice = embedder ?? (process.env.REACH_EMBEDDER || undefined) ?? (hasLocalRuntime() ? 'local' : 'none');
   if (choice === 'none') return undefined;
   if (choice === 'local') return new LocalEmbedder(onProgress);
   if (typeof choice !== 'string' && 'embed' in choice) return choice;

@@ -67,9 +67,9 @@ export class RemoteEmbedder implements Embedder {
     const key = keyHeader ? { [keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` };
     const base = url.pathname.replace(/\/$/, '') + (api === 'google' ? '/openai' : '');
     try {
-      const response = await (await this.#connections.to(url)).request({
-        origin: url.origin,
-        path: `${base}/embeddings${url.search}`,
+      const { request } = await import('undici');
+      const response = await request(`${url.origin}${base}/embeddings${url.search}`, {
+        dispatcher: await this.#connections.to(url),
         method: 'POST',
         headers: { 'content-type': 'application/json', ...(apiKey && key), ...headers },
         body: JSON.stringify({ model: name, input, encoding_format: 'float' }),

@@ -4,8 +4,8 @@ import type { Database } from '../../store/database.js';
 /** A named set of documents. */
 export interface Collection {
   name: string;
-  /** The data domain that a user's role must have to read it. */
-  domain: string;
+  /** The data domain that an agent and its user must hold to read it, if it has one. */
+  domain: string | null;
   /** Differs after every change. */
   version: string;
 }
@@ -41,8 +41,8 @@ export class Catalogue {
   async create(name: string, domain: string | undefined): Promise<void> {
     await this.#database.execute(
       `INSERT INTO collections (name, domain, version) VALUES (?, ?, ?)
-       ON CONFLICT (name) DO UPDATE SET domain = COALESCE(?, collections.domain)`,
-      ...[name, domain ?? defaultDomain(name), randomUUID(), domain ?? null],
+       ON CONFLICT (name) DO UPDATE SET domain = COALESCE(excluded.domain, collections.domain)`,
+      ...[name, domain ?? null, randomUUID()],
     );
   }
 
@@ -77,9 +77,4 @@ export class Catalogue {
       await sql.execute(TOUCH, randomUUID(), collection);
     });
   }
-}
-
-/** The data domain of a collection that was given none. */
-export function defaultDomain(collection: string): string {
-  return `knowledge/${collection}`;
 }

@@ -1,19 +1,19 @@
 import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
 import { collectionName } from '../config.js';
-import type { Finder } from '../finder.js';
+import type { Finder, Lookup } from '../finder.js';
 import { collectionScope, memoryId } from '../identity.js';
 import { limit, name, parseRequest } from '../requests.js';
 import type { Catalogue, Collection, KnownDocument } from './catalogue.js';
 import { HotQueries } from './hot-queries.js';
-import { type Ingested, type Ingesting, ingest, type PageReader } from './ingest.js';
-import { Shelf } from './shelf.js';
+import { type Ingested, type Ingesting, ingest, type PageReader, shelvePage } from './ingest.js';
+import { Shelf, type Shelved } from './shelf.js';
 import { locate } from './sources.js';
 
 /** A collection as it is listed. */
 export interface CollectionListing {
   name: string;
-  domain: string;
+  domain: string | null;
   documents: Omit<KnownDocument, 'digest'>[];
 }
 
@@ -68,7 +68,7 @@ export class Knowledge {
   async search(request: z.input<typeof searchRequest>): Promise<Passage[]> {
     const { query, collections, limit } = parseRequest(searchRequest, request, 'knowledge.search');
     const all = await this.#catalogue.collections();
-    return this.find(collections?.map((each) => existing(all, each)) ?? all, query, limit);
+    return this.find(collections?.map((each) => existing(all, each)) ?? all, { query, limit });
   }
 
   /** Every collection, with its domain and its documents. */
@@ -92,14 +92,20 @@ export class Knowledge {
     return removed;
   }
 
+  /** @internal Adds a page as an agent's own network fetches it. */
+  savePage(collection: string, url: string, readPage: PageReader, signal: AbortSignal): Promise<Shelved> {
+    return shelvePage(this.#shelf(collection), url, readPage, signal);
+  }
+
   /** @internal A search that repeats one since the collections last changed costs no embedding and no scan. */
-  async find(collections: Collection[], query: string, limit: number, patienceMs?: number): Promise<Passage[]> {
+  async find(collections: Collection[], lookup: Lookup): Promise<Passage[]> {
+    const { query, limit } = lookup;
     const key = memoryId(query.trim(), limit, ...collections.map(({ version }) => version));
     const hot = this.#hot.get(key);
     if (hot) return structuredClone(hot);
 
     const scopes = collections.map(({ name }) => collectionScope(name));
-    const { found, whole } = await this.#finder.search(scopes, { query, limit, patienceMs, timeless: true });
+    const { found, whole } = await this.#finder.search(scopes, { ...lookup, timeless: true });
     const passages = found.map(({ text, source, score, related }) => ({ text, source, score, related }));
     if (whole && limit <= MOST_CACHED_RESULTS) this.#hot.set(key, structuredClone(passages));
     return passages;

@@ -31,6 +31,8 @@ export interface Match {
 const SATURATION = 1.2;
 /** Lower than BM25's usual 0.75: among short texts, a longer one says more rather than the same at length. */
 const LENGTH_PENALTY = 0.4;
+/** Keywords have their full say against vectors only if some text holds this share of the query, not one stray term. */
+const CONVINCING_COVERAGE = 0.5;
 /** Keeps a trifling difference between a few similar texts from being stretched over the whole scale. */
 const LEAST_SPREAD = 0.1;
 
@@ -39,9 +41,11 @@ export function fuse(statistics: TermStatistics, contenders: readonly Contender[
   const { frequencies, total } = statistics;
   const rarities = frequencies.map((frequency) => rarity(frequency, total));
   const scores = bm25(statistics.terms, rarities, contenders);
-  const best = largest(scores.map(sum)) || 1;
   const meaningOf = meaningScale(contenders);
   const whole = sum(rarities) || 1;
+  const hasVectors = contenders.some(({ similarity }) => similarity !== undefined);
+  const convincing = hasVectors ? (CONVINCING_COVERAGE * whole) / (1 + SATURATION) : 0;
+  const best = Math.max(largest(scores.map(sum)), convincing) || 1;
 
   return scores.map((score, index) => {
     const byTerm = score.map((part) => part / best);
@@ -62,8 +66,9 @@ function largest(numbers: readonly number[]): number {
   return numbers.reduce((most, number) => Math.max(most, number), 0);
 }
 
+/** Unlike BM25's own, it never nears zero, where small differences between common terms would become large ratios. */
 function rarity(frequency: number, total: number): number {
-  return Math.log(1 + (Math.max(total - frequency, 0) + 0.5) / (frequency + 0.5));
+  return Math.log(1 + total / (frequency + 0.5));
 }
 
 function bm25(terms: readonly string[], rarities: number[], contenders: readonly Contender[]): number[][] {

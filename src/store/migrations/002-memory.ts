@@ -17,7 +17,8 @@ export const MEMORY = `
     signs BLOB,
     vector BLOB,
     terms TEXT NOT NULL,
-    text TEXT NOT NULL,
+    -- UTF-8. As TEXT it would end at its first NUL.
+    text BLOB NOT NULL,
     UNIQUE (scope, id)
   ) STRICT;
   CREATE INDEX memories_in_order ON memories (scope, number);
@@ -46,6 +47,14 @@ export const MEMORY = `
     INSERT INTO memory_index (rowid, words) SELECT number, words FROM memory_words WHERE number = new.number;
   END;
 
+  -- The tasks that are still to be learned from.
+  CREATE TABLE memory_jobs (
+    task TEXT PRIMARY KEY,
+    settings TEXT NOT NULL,
+    noted INTEGER NOT NULL,
+    review TEXT
+  ) STRICT;
+
   -- 32-bit floats, by the digest of an embedder's id and a text. Any row may be deleted.
   CREATE TABLE cached_vectors (
     digest TEXT PRIMARY KEY,
@@ -54,7 +63,7 @@ export const MEMORY = `
 
   CREATE TABLE collections (
     name TEXT PRIMARY KEY,
-    domain TEXT NOT NULL,
+    domain TEXT,
     -- New at every change, so that any process can tell whether what it has cached still holds.
     version TEXT NOT NULL
   ) STRICT;

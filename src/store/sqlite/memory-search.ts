@@ -1,6 +1,7 @@
 import type { Sql } from '../database.js';
 import { type Condition, MEMORY_COLUMNS, type MemoryRow, toMemory, within } from '../memory-rows.js';
 import type { Candidate, Candidates, Probe } from '../memory-store.js';
+import { addScores, highest, type Scores } from './postings.js';
 import { toBytes, toSigns } from './quantise.js';
 
 /** How many memories pass from the comparison of signs to that of whole vectors. */
@@ -39,7 +40,7 @@ export async function findCandidates(sql: Sql, scope: string, probe: Probe): Pro
   const frequencies = await Promise.all(words.map((word) => frequencyOf(sql, word)));
   const [total = 0] = await numbers(sql, 'SELECT count(*) AS number FROM memories WHERE scope = ?', scope);
   const scores = await keywordScores(sql, words, frequencies, total);
-  const found = [...(await bestScored(search, scores)), ...(await nearest(search))];
+  const found = [...highest(scores, probe.depth, await allowed(search)), ...(await nearest(search))];
   return { candidates: await withNeighbours(search, found), frequencies, total };
 }
 
@@ -49,41 +50,27 @@ async function frequencyOf(sql: Sql, word: string): Promise<number> {
 }
 
 /** For each memory that holds any of the words, their summed rarity. */
-async function keywordScores(
-  sql: Sql,
-  words: string[],
-  frequencies: number[],
-  total: number,
-): Promise<Map<number, number>> {
+async function keywordScores(sql: Sql, words: string[], frequencies: number[], total: number): Promise<Scores> {
   const rarestFirst = words
     .map((word, index) => ({ word, frequency: frequencies[index] ?? 0 }))
+    .filter(({ frequency }) => frequency > 0)
     .sort((left, right) => left.frequency - right.frequency);
-  const scores = new Map<number, number>();
+  let scores: Scores = { numbers: [], scores: [] };
   let postings = 0;
   for (const { word, frequency } of rarestFirst) {
     if (postings > 0 && postings + frequency > MOST_POSTINGS) break;
     postings += frequency;
     const rarity = Math.log(1 + total / frequency);
     const holders = await numberList(sql, 'rowid', 'memory_index WHERE memory_index MATCH ?', `"${word}"`);
-    for (const number of holders) scores.set(number, (scores.get(number) ?? 0) + rarity);
+    scores = addScores(scores, holders, rarity);
   }
   return scores;
 }
 
-/** The highest scores among the memories that may be found, and of equal scores the latest. */
-async function bestScored({ sql, probe, where }: Search, scores: Map<number, number>): Promise<number[]> {
-  const narrowed = Object.values(probe.filter).some((value) => value !== undefined);
-  const allowed = narrowed
-    ? await numberList(sql, 'number', `memories WHERE ${where.sql}`, ...where.values)
-    : undefined;
-  const best: { number: number; score: number }[] = [];
-  for (const number of (allowed ?? [...scores.keys()]).reverse()) {
-    const score = scores.get(number) ?? 0;
-    if (score <= (best[probe.depth - 1]?.score ?? 0)) continue;
-    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { number, score });
-    best.length = Math.min(best.length, probe.depth);
-  }
-  return best.map(({ number }) => number);
+/** The memories that a filter lets through, or nothing if there is none to apply. */
+async function allowed({ sql, probe, where }: Search): Promise<Set<number> | undefined> {
+  if (Object.values(probe.filter).every((value) => value === undefined)) return undefined;
+  return new Set(await numberList(sql, 'number', `memories WHERE ${where.sql}`, ...where.values));
 }
 
 async function nearest({ sql, probe, where, similarity }: Search): Promise<number[]> {

@@ -27,8 +27,8 @@ export default async function search({
 }
 
 /** Lets go of the file. */
-export async function close(): Promise<void> {
-  await database?.close();
+export function close(): void {
+  database?.connection.close();
 }
 
 function open(file: string): SqliteDatabase {

@@ -1,0 +1,123 @@
+import { markExternal } from '../gate/result-text.js';
+import type { MemoryStore } from '../store/memory-store.js';
+import type { SqliteDatabase } from '../store/sqlite/database.js';
+import { SqliteMemories } from '../store/sqlite/memories.js';
+import type { Store } from '../store/store.js';
+import type { Run } from '../task/run.js';
+import type { AgentMemory } from './config.js';
+import type { Embeddings } from './embedders/embeddings.js';
+import { Finder, type Found } from './finder.js';
+import { userScope } from './identity.js';
+import { Catalogue, type Collection } from './knowledge/catalogue.js';
+import type { PageReader } from './knowledge/ingest.js';
+import { Knowledge, type Passage } from './knowledge/knowledge.js';
+import type { Order } from './learning/backlog.js';
+import { Learner, type Tutor } from './learning/learner.js';
+import { Memories } from './memories.js';
+import { memoriesText, passagesText, worthTelling } from './recall.js';
+import { isSharedThread } from './speakers.js';
+
+/** What memory and knowledge need from the runtime. */
+export interface MemoryHost extends Tutor {
+  store: Store;
+  memoryStore: MemoryStore | undefined;
+  embeddings: Embeddings | undefined;
+  readPage: PageReader;
+}
+
+/** An agent, as far as memory and knowledge go. */
+export interface Reader {
+  agent: string;
+  memory: AgentMemory | undefined;
+  /** Whether both the agent and the task's user may read a collection. */
+  reads(collection: Collection): boolean;
+}
+
+/** What a task is told before its input. */
+export interface Briefing {
+  text?: string;
+  /** An outsider may have written some of it. */
+  untrusted?: true;
+}
+
+/** Enough that the few to be told are among them after the rest have been passed over. */
+const CONSIDERED = 30;
+const PASSAGES_AT_START = 3;
+const DEFAULT_CONFIDENCE = 0.8;
+
+/** Memory and knowledge, put together. This file and all behind it load when one of them is first used. */
+export class MemoryServices {
+  readonly finder: Finder;
+  readonly catalogue: Catalogue;
+  readonly memories: Memories;
+  readonly knowledge: Knowledge;
+  readonly learner: Learner;
+  readonly #embedded: SqliteMemories;
+
+  constructor(host: MemoryHost) {
+    const { database } = host.store;
+    this.#embedded = new SqliteMemories(database as SqliteDatabase);
+    this.finder = new Finder(host.memoryStore ?? this.#embedded, host.embeddings);
+    this.catalogue = new Catalogue(database);
+    this.learner = new Learner(host.store, this.finder, host);
+    this.memories = new Memories(this.finder);
+    this.knowledge = new Knowledge(this.catalogue, this.finder, host.readPage);
+  }
+
+  /** Looks up what a task should know at its start, and sees to it that the task is learned from. Call it inside a step. */
+  async brief(run: Run, reader: Reader, input: string): Promise<Briefing> {
+    const [found, passages] = await Promise.all([
+      reader.memory ? this.#begin(run, reader, input) : [],
+      this.consult(reader, input, PASSAGES_AT_START),
+    ]);
+    const memories = worthTelling(found, { input, thread: run.task.thread });
+    const related = passages.filter((passage) => passage.related);
+    const parts = [
+      memories.length > 0 && markExternal(memoriesText(memories), 'memory'),
+      related.length > 0 && markExternal(passagesText(related), 'knowledge'),
+    ];
+    const untrusted = related.length > 0 || memories.some(({ tainted }) => tainted);
+    return { text: parts.filter(Boolean).join('\n') || undefined, untrusted: untrusted || undefined };
+  }
+
+  /** The memories that a task may see. Whose they are comes from the task alone. Call it inside a step. */
+  async recall(run: Run, reader: Reader, query: string, limit: number): Promise<Found[]> {
+    return this.#recall(run, await orderFor(run, reader), query, limit);
+  }
+
+  /** The best passages of the collections that a reader may read. */
+  async consult({ reads }: Reader, query: string, limit: number): Promise<Passage[]> {
+    const collections = (await this.catalogue.collections()).filter(reads);
+    return this.knowledge.find(collections, { query, limit, hurried: true });
+  }
+
+  /** Call it once the embedder and the scheduler have closed, which ends whatever is under way. */
+  async close(): Promise<void> {
+    await this.learner.idle();
+    await this.finder.idle();
+    await this.#embedded.close();
+  }
+
+  async #begin(run: Run, reader: Reader, input: string): Promise<Found[]> {
+    const order = await orderFor(run, reader);
+    if (reader.memory?.write !== false) await this.learner.expect(run.task.id, order);
+    return this.#recall(run, order, input, CONSIDERED);
+  }
+
+  async #recall({ task }: Run, { within, shared }: Order, query: string, limit: number): Promise<Found[]> {
+    await this.learner.noted();
+    const lookup = { query, limit, filter: within, hurried: true };
+    const { found } = await this.finder.search([userScope(task.user)], lookup);
+    // Within their own thread, its speakers are no outsiders.
+    return found.map((memory) => (shared && memory.kind === 'fact' ? { ...memory, tainted: false } : memory));
+  }
+}
+
+/** Everyone on a shared thread reads its answers, so it recalls only what belongs to it. */
+async function orderFor(run: Run, { agent, memory }: Reader): Promise<Order> {
+  const { scope, confidence = DEFAULT_CONFIDENCE } = memory ?? {};
+  const shared = await isSharedThread(run);
+  // No thread has an empty name, so a task without one shares nothing at this scope.
+  const thread = shared || scope === 'thread' ? (run.task.thread ?? '') : undefined;
+  return { within: { agent: scope === 'agent' ? agent : undefined, thread }, confidence, shared };
+}

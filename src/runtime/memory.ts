@@ -1,0 +1,117 @@
+import type { Agent } from '../agent/agent.js';
+import { within } from '../base/within.js';
+import type { Grant } from '../gate/call.js';
+import type { Tool } from '../gate/tool.js';
+import { isFinal, type Task } from '../journal/task.js';
+import type { Embeddings } from '../memory/embedders/embeddings.js';
+import type { PageReader } from '../memory/knowledge/ingest.js';
+import { RECALL_STEP } from '../memory/recall.js';
+import type { MemoryServices, Reader } from '../memory/services.js';
+import { isSharedThread } from '../memory/speakers.js';
+import { recallTool, saveToKnowledgeTool, searchKnowledgeTool } from '../memory/tools.js';
+import type { Network } from '../sandbox/network/network.js';
+import type { Run } from '../task/run.js';
+import { runtimeClosed } from '../task/scheduler.js';
+import { tutorOf } from './memory-review.js';
+import type { Parts } from './parts.js';
+
+/** How long closing waits for reviews. One that takes longer is resumed by the next runtime. */
+const REVIEW_GRACE_MS = 2_000;
+
+/** Memory and knowledge as a runtime holds them. Nothing behind this loads until something uses one of them. */
+export class MemoryPart {
+  readonly tools: Tool[];
+  readonly #parts: Parts;
+  #embeddings: Promise<Embeddings | undefined> | undefined;
+  #services: Promise<MemoryServices> | undefined;
+  #swept = false;
+  #closed = false;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    const services = {
+      open: (): Promise<MemoryServices> => this.open(),
+      collectionsOf: (agent: string): readonly string[] | undefined => parts.agents.configs.get(agent)?.knowledge,
+      readerOf: (run: Run, grant: Pick<Grant, 'agent'>): Reader => this.#readerOf(run, grant),
+      pageReaderOf: (agent: string): PageReader => pageReader(parts.networkOf(agent)),
+    };
+    this.tools = [recallTool(services), searchKnowledgeTool(services), saveToKnowledgeTool(services)];
+  }
+
+  /** The runtime's one embedder, or nothing if search is by keywords. */
+  async embeddings(): Promise<Embeddings | undefined> {
+    if (this.#closed) throw runtimeClosed();
+    const { config, store } = this.#parts;
+    this.#embeddings ??= import('../memory/embedders/open.js').then(({ openEmbeddings }) =>
+      openEmbeddings(config, store.database),
+    );
+    return this.#embeddings;
+  }
+
+  async open(): Promise<MemoryServices> {
+    if (this.#closed) throw runtimeClosed();
+    this.#services ??= this.#load();
+    return this.#services;
+  }
+
+  /** What to tell a task before its input, as a recorded step. */
+  async background(run: Run, agent: Agent, input: string): Promise<string | undefined> {
+    const { memory, knowledge } = this.#parts.agents.configOf(agent.name);
+    if (run.task.speaker !== undefined) await run.step('speaker', isSharedThread);
+    if (!memory && knowledge.length === 0) return undefined;
+
+    const briefing = await run.step(RECALL_STEP, async (step) => {
+      const services = await this.open();
+      const found = await services.brief(step, this.#readerOf(step, agent.grant), input);
+      // A local model does one thing at a time, so old reviews wait until the task is over.
+      if (memory && !this.#swept && !agent.model.id.startsWith('local')) this.#learn(services);
+      return { ...found, input: input === run.task.input ? undefined : input };
+    });
+    return briefing.text;
+  }
+
+  /** Starts learning from a task that has ended. */
+  async onStopped({ id, agent, status }: Task): Promise<void> {
+    if (!isFinal(status) || !this.#parts.agents.configs.get(agent)?.memory) return;
+    const services = await this.open().catch(() => undefined);
+    if (services) this.#learn(services, id);
+  }
+
+  /** Gives reviews a moment to finish, before the scheduler closes. */
+  async settle(): Promise<void> {
+    const services = await this.#services?.catch(() => undefined);
+    if (services) await within(REVIEW_GRACE_MS, services.learner.idle());
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await (await this.#embeddings?.catch(() => undefined))?.close();
+    await (await this.#services?.catch(() => undefined))?.close();
+  }
+
+  /** The first time, this also takes up the learning that earlier runtimes left undone. */
+  #learn({ learner }: MemoryServices, task?: string): void {
+    learner.learn(this.#swept ? task : undefined);
+    this.#swept = true;
+  }
+
+  async #load(): Promise<MemoryServices> {
+    const { config, store, network } = this.#parts;
+    const [{ MemoryServices }, embeddings] = await Promise.all([import('../memory/services.js'), this.embeddings()]);
+    const host = { store, memoryStore: config.memoryStore, embeddings, readPage: pageReader(network) };
+    return new MemoryServices({ ...host, ...tutorOf(this.#parts) });
+  }
+
+  #readerOf(_run: Run, { agent }: Pick<Grant, 'agent'>): Reader {
+    const { memory, knowledge } = this.#parts.agents.configs.get(agent) ?? {};
+    return {
+      agent,
+      memory: memory === true ? {} : memory || undefined,
+      reads: ({ name, domain }): boolean => (knowledge?.includes(name) ?? true) && domain === null,
+    };
+  }
+}
+
+function pageReader(network: Network): PageReader {
+  return async (url, signal) => (await import('../tools/web/read-page.js')).readPage(network, url, signal);
+}
