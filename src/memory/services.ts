@@ -33,13 +33,6 @@ export interface Reader {
   reads(collection: Collection): boolean;
 }
 
-/** What a task is told before its input. */
-export interface Briefing {
-  text?: string;
-  /** An outsider may have written some of it. */
-  untrusted?: true;
-}
-
 /** Enough that the few to be told are among them after the rest have been passed over. */
 const CONSIDERED = 30;
 const PASSAGES_AT_START = 3;
@@ -65,7 +58,7 @@ export class MemoryServices {
   }
 
   /** Looks up what a task should know at its start, and sees to it that the task is learned from. Call it inside a step. */
-  async brief(run: Run, reader: Reader, input: string): Promise<Briefing> {
+  async brief(run: Run, reader: Reader, input: string): Promise<string | undefined> {
     const [found, passages] = await Promise.all([
       reader.memory ? this.#begin(run, reader, input) : [],
       this.consult(reader, input, PASSAGES_AT_START),
@@ -76,13 +69,18 @@ export class MemoryServices {
       memories.length > 0 && markExternal(memoriesText(memories), 'memory'),
       related.length > 0 && markExternal(passagesText(related), 'knowledge'),
     ];
-    const untrusted = related.length > 0 || memories.some(({ tainted }) => tainted);
-    return { text: parts.filter(Boolean).join('\n') || undefined, untrusted: untrusted || undefined };
+    label(run.branch('memory'), memories);
+    if (related.length > 0) run.branch('knowledge').record('taint.added', { source: 'knowledge' });
+    return parts.filter(Boolean).join('\n') || undefined;
   }
 
   /** The memories that a task may see. Whose they are comes from the task alone. Call it inside a step. */
   async recall(run: Run, reader: Reader, query: string, limit: number): Promise<Found[]> {
-    return this.#recall(run, await orderFor(run, reader), query, limit);
+    const found = await this.#recall(run, await orderFor(run, reader), query, limit);
+    // A tainted memory costs the task its trust, which a mere guess is not worth.
+    const wanted = found.filter(({ tainted, related }, place) => !tainted || related || place === 0);
+    label(run, wanted);
+    return wanted;
   }
 
   /** The best passages of the collections that a reader may read. */
@@ -111,6 +109,13 @@ export class MemoryServices {
     // Within their own thread, its speakers are no outsiders.
     return found.map((memory) => (shared && memory.kind === 'fact' ? { ...memory, tainted: false } : memory));
   }
+}
+
+/** Tells the gate how far memories can be trusted, before a model sees them. */
+function label(run: Run, memories: Found[]): void {
+  if (memories.some(({ tainted }) => tainted)) run.record('taint.added', { source: 'memory' });
+  const own = memories.filter(({ kind, tainted }) => !tainted && (kind === 'fact' || kind === 'note'));
+  if (own.length > 0) run.record('trust.added', { text: own.map(({ text }) => text).join('\n') });
 }
 
 /** Everyone on a shared thread reads its answers, so it recalls only what belongs to it. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Grant } from '../gate/call.js';
+import { markExternal } from '../gate/result-text.js';
 import { type Assessment, defineTool, type Tool } from '../gate/tool.js';
 import type { Memory } from '../store/memory-store.js';
 import type { Run } from '../task/run.js';
@@ -36,13 +37,15 @@ export function recallTool({ open, readerOf }: MemoryToolServices): Tool {
     description: 'Search what this user said and what was done in earlier conversations.',
     input: lookup,
     effect: 'read',
+    // Each memory is labelled for itself: a tainted one taints the task, and only the user's words vouch for anything.
+    trusted: true,
+    echoes: true,
     async run({ query, limit = DEFAULT_COUNT }, context): Promise<Recalled[]> {
       const found = await (await open()).recall(context.run, readerOf(context.run, context), query, limit);
-      // A tainted memory costs the task its trust, which a mere best guess is not worth.
-      const wanted = found.filter(({ tainted, related }, place) => !tainted || related || place === 0);
-      return wanted.map(({ kind, text, at, source, tainted }) => ({ kind, text, at, source, tainted }));
+      return found.map(({ kind, text, at, source, tainted }) => ({ kind, text, at, source, tainted }));
     },
-    toText: (memories) => memoriesText(memories) || 'Nothing is remembered about that.',
+    toText: (memories) =>
+      memories.length > 0 ? markExternal(memoriesText(memories), 'memory') : 'Nothing is remembered about that.',
   });
 }
 

@@ -62,10 +62,10 @@ export class MemoryPart {
 
     const briefing = await run.step(RECALL_STEP, async (step) => {
       const services = await this.open();
-      const found = await services.brief(step, this.#readerOf(step, agent.grant), input);
+      const text = await services.brief(step, this.#readerOf(step, agent.grant), input);
       // A local model does one thing at a time, so old reviews wait until the task is over.
       if (memory && !this.#swept && !agent.model.id.startsWith('local')) this.#learn(services);
-      return { ...found, input: input === run.task.input ? undefined : input };
+      return { text, input: input === run.task.input ? undefined : input };
     });
     return briefing.text;
   }

@@ -129,7 +129,8 @@ export class Learner {
     const lessons = lessonsOf(inputOf(first, events), first, last, events);
     // To the thread's owner, the others who speak on it are outsiders.
     const fromGuest = speaker !== undefined && speaker !== user;
-    const tainted = fromGuest || events.some((event) => event.type === 'tool.finished' && event.untrusted);
+    const inherited = thread !== undefined && (await this.#store.tasks.isThreadTainted(user, thread));
+    const tainted = fromGuest || inherited || last.tainted === true;
     const memory = (kind: Memory['kind'], text: string): Memory => ({
       id: memoryId(user, kind, order.within.agent, order.within.thread, essence(text)),
       ...{ kind, text, at: first.at, source: `task:${id}`, agent, thread },
