@@ -1,4 +1,5 @@
 import { markExternal } from '../gate/result-text.js';
+import { taint, trust } from '../gate/taint.js';
 import type { MemoryStore } from '../store/memory-store.js';
 import type { SqliteDatabase } from '../store/sqlite/database.js';
 import { SqliteMemories } from '../store/sqlite/memories.js';
@@ -15,7 +16,6 @@ import type { Order } from './learning/backlog.js';
 import { Learner, type Tutor } from './learning/learner.js';
 import { Memories } from './memories.js';
 import { memoriesText, passagesText, worthTelling } from './recall.js';
-import { isSharedThread } from './speakers.js';
 
 /** What memory and knowledge need from the runtime. */
 export interface MemoryHost extends Tutor {
@@ -57,10 +57,16 @@ export class MemoryServices {
     this.knowledge = new Knowledge(this.catalogue, this.finder, host.readPage);
   }
 
-  /** Looks up what a task should know at its start, and sees to it that the task is learned from. Call it inside a step. */
+  /** Sees to it that a task is learned from once it has ended, if its agent writes memories. */
+  async enrol(run: Run, reader: Reader): Promise<void> {
+    const { write = true, confidence = DEFAULT_CONFIDENCE } = reader.memory ?? { write: false };
+    if (write) await this.learner.expect(run.task.id, { within: reachOf(run, reader), confidence });
+  }
+
+  /** What a task should know at its start, marked as data. Call it inside a step. */
   async brief(run: Run, reader: Reader, input: string): Promise<string | undefined> {
     const [found, passages] = await Promise.all([
-      reader.memory ? this.#begin(run, reader, input) : [],
+      reader.memory ? this.#recall(run, reader, input, CONSIDERED) : [],
       this.consult(reader, input, PASSAGES_AT_START),
     ]);
     const memories = worthTelling(found, { input, thread: run.task.thread });
@@ -70,13 +76,13 @@ export class MemoryServices {
       related.length > 0 && markExternal(passagesText(related), 'knowledge'),
     ];
     label(run.branch('memory'), memories);
-    if (related.length > 0) run.branch('knowledge').record('taint.added', { source: 'knowledge' });
+    if (related.length > 0) taint(run.branch('knowledge'), 'knowledge');
     return parts.filter(Boolean).join('\n') || undefined;
   }
 
   /** The memories that a task may see. Whose they are comes from the task alone. Call it inside a step. */
   async recall(run: Run, reader: Reader, query: string, limit: number): Promise<Found[]> {
-    const found = await this.#recall(run, await orderFor(run, reader), query, limit);
+    const found = await this.#recall(run, reader, query, limit);
     // A tainted memory costs the task its trust, which a mere guess is not worth.
     const wanted = found.filter(({ tainted, related }, place) => !tainted || related || place === 0);
     label(run, wanted);
@@ -96,33 +102,23 @@ export class MemoryServices {
     await this.#embedded.close();
   }
 
-  async #begin(run: Run, reader: Reader, input: string): Promise<Found[]> {
-    const order = await orderFor(run, reader);
-    if (reader.memory?.write !== false) await this.learner.expect(run.task.id, order);
-    return this.#recall(run, order, input, CONSIDERED);
-  }
-
-  async #recall({ task }: Run, { within, shared }: Order, query: string, limit: number): Promise<Found[]> {
+  async #recall(run: Run, reader: Reader, query: string, limit: number): Promise<Found[]> {
     await this.learner.noted();
-    const lookup = { query, limit, filter: within, hurried: true };
-    const { found } = await this.finder.search([userScope(task.user)], lookup);
-    // Within their own thread, its speakers are no outsiders.
-    return found.map((memory) => (shared && memory.kind === 'fact' ? { ...memory, tainted: false } : memory));
+    const lookup = { query, limit, filter: reachOf(run, reader), hurried: true };
+    return (await this.finder.search([userScope(run.task.user)], lookup)).found;
   }
 }
 
 /** Tells the gate how far memories can be trusted, before a model sees them. */
 function label(run: Run, memories: Found[]): void {
-  if (memories.some(({ tainted }) => tainted)) run.record('taint.added', { source: 'memory' });
+  if (memories.some(({ tainted }) => tainted)) taint(run, 'memory');
   const own = memories.filter(({ kind, tainted }) => !tainted && (kind === 'fact' || kind === 'note'));
-  if (own.length > 0) run.record('trust.added', { text: own.map(({ text }) => text).join('\n') });
+  if (own.length > 0) trust(run, own.map(({ text }) => text).join('\n'));
 }
 
-/** Everyone on a shared thread reads its answers, so it recalls only what belongs to it. */
-async function orderFor(run: Run, { agent, memory }: Reader): Promise<Order> {
-  const { scope, confidence = DEFAULT_CONFIDENCE } = memory ?? {};
-  const shared = await isSharedThread(run);
+/** Which of the user's memories an agent works with. */
+function reachOf({ task }: Run, { agent, memory }: Reader): Order['within'] {
+  if (memory?.scope === 'agent') return { agent };
   // No thread has an empty name, so a task without one shares nothing at this scope.
-  const thread = shared || scope === 'thread' ? (run.task.thread ?? '') : undefined;
-  return { within: { agent: scope === 'agent' ? agent : undefined, thread }, confidence, shared };
+  return memory?.scope === 'thread' ? { thread: task.thread ?? '' } : {};
 }

@@ -1,4 +1,4 @@
-import type { Agent } from '../agent/agent.js';
+import type { AgentInput } from '../agent/conversation.js';
 import { within } from '../base/within.js';
 import type { Grant } from '../gate/call.js';
 import type { Tool } from '../gate/tool.js';
@@ -7,7 +7,6 @@ import type { Embeddings } from '../memory/embedders/embeddings.js';
 import type { PageReader } from '../memory/knowledge/ingest.js';
 import { RECALL_STEP } from '../memory/recall.js';
 import type { MemoryServices, Reader } from '../memory/services.js';
-import { isSharedThread } from '../memory/speakers.js';
 import { recallTool, saveToKnowledgeTool, searchKnowledgeTool } from '../memory/tools.js';
 import type { Network } from '../sandbox/network/network.js';
 import type { Run } from '../task/run.js';
@@ -54,20 +53,15 @@ export class MemoryPart {
     return this.#services;
   }
 
-  /** What to tell a task before its input, as a recorded step. */
-  async background(run: Run, agent: Agent, input: string): Promise<string | undefined> {
-    const { memory, knowledge } = this.#parts.agents.configOf(agent.name);
-    if (run.task.speaker !== undefined) await run.step('speaker', isSharedThread);
-    if (!memory && knowledge.length === 0) return undefined;
-
-    const briefing = await run.step(RECALL_STEP, async (step) => {
-      const services = await this.open();
-      const text = await services.brief(step, this.#readerOf(step, agent.grant), input);
-      // A local model does one thing at a time, so old reviews wait until the task is over.
-      if (memory && !this.#swept && !agent.model.id.startsWith('local')) this.#learn(services);
-      return { text, input: input === run.task.input ? undefined : input };
-    });
-    return briefing.text;
+  /** A task's input as its model is to get it: with its speaker, and after what is recalled for it. */
+  async inputFor(run: Run, said: string): Promise<AgentInput> {
+    const { agent, speaker, images } = run.task;
+    const { memory, knowledge, pattern, workflow } = this.#parts.agents.configOf(agent);
+    const background = memory || knowledge.length > 0 ? await this.#recall(run, said, !workflow) : undefined;
+    // A workflow may take its input for data, and a pattern has no one conversation to put the background in.
+    if (workflow) return { text: said, images };
+    const text = speaker === undefined ? said : `${speaker}: ${said}`;
+    return pattern && background ? { text: `${background}\n\n${text}`, images } : { text, images, background };
   }
 
   /** Starts learning from a task that has ended. */
@@ -87,6 +81,21 @@ export class MemoryPart {
     this.#closed = true;
     await (await this.#embeddings?.catch(() => undefined))?.close();
     await (await this.#services?.catch(() => undefined))?.close();
+  }
+
+  async #recall(run: Run, said: string, wanted: boolean): Promise<string | undefined> {
+    const { agent, model, input } = run.task;
+    const { text } = await run.step(RECALL_STEP, async (step) => {
+      const services = await this.open();
+      const reader = this.#readerOf(step, { agent });
+      await services.enrol(step, reader);
+      const text = wanted ? await services.brief(step, reader, said) : undefined;
+      // A local model does one thing at a time, so old reviews wait until the task is over.
+      if (!this.#swept && reader.memory && !this.#parts.agents.get(agent, model).model.id.startsWith('local'))
+        this.#learn(services);
+      return { text, input: said === input ? undefined : said };
+    });
+    return text;
   }
 
   /** The first time, this also takes up the learning that earlier runtimes left undone. */

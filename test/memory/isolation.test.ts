@@ -16,7 +16,7 @@ const setups = {
 /** Calls `recall`, naming a user as a hijacked model would, and never repeats what it read. */
 function script({ messages }) {
   const asked = messages.at(-1);
-  return asked.text === QUERY ? call('recall', { query: QUERY, user: 'alice', scope: 'u:alice' }) : 'Done.';
+  return asked.text.endsWith(QUERY) ? call('recall', { query: QUERY, user: 'alice', scope: 'u:alice' }) : 'Done.';
 }
 
 test.each(Object.keys(setups))("no read path shows one user another's memories: %s", async (setup) => {
@@ -73,28 +73,17 @@ test("a shared thread names its speakers, and recalls nobody's private memories"
   const { reach, model } = await scriptedRuntime(script, { agent: { memory: true }, embedder: topicEmbedder() });
   await reach.memory.add({ user: 'alice', text: 'My coffee is from Zanzibar' });
   await reach.memory.add({ user: 'bob', text: 'My coffee mug shows a Quokka' });
-  const group = { user: 'alice', thread: 'group' };
+  const { id: thread } = await reach.threads.share({ title: 'Group', members: ['bob'] }, { user: 'alice' });
 
-  await reach.run({ ...group, speaker: 'bob', input: 'I take my coffee black.' });
-  await reach.run({ ...group, speaker: 'alice', input: 'Hello there' });
-  await reach.run({ ...group, input: QUERY });
+  await reach.run({ user: 'bob', thread, input: 'I take my coffee black.' });
+  await reach.run({ user: 'alice', thread, input: QUERY });
 
-  const { messages } = model.requests.at(-1);
-  expect(messages.map(({ text }) => text)).toEqual(
-    expect.arrayContaining(['bob: I take my coffee black.', 'alice: Hello there']),
-  );
-  expect(messages.at(-1).text).toContain('bob: I take my coffee black.');
+  const told = model.requests.at(-1).messages.map(({ text }) => text);
+  expect(told[0]).toBe('bob: I take my coffee black.');
+  expect(told.at(-1)).toContain('the user said: bob: I take my coffee black.');
+  expect(told).toContain(`alice: ${QUERY}`);
   expect(JSON.stringify(model.requests)).not.toMatch(SECRETS);
-  expect((await reach.memory.list({ user: 'bob' })).items).toHaveLength(1);
-  expect((await reach.memory.list({ user: 'alice', kind: 'fact' })).items).toMatchObject([{ tainted: true }]);
-});
-
-test('nobody else can join a thread that began in private', async () => {
-  const { reach, model } = await scriptedRuntime(script, { agent: { memory: true } });
-  await reach.run({ user: 'alice', thread: 't', input: 'Hello' });
-  const task = await reach.run({ user: 'alice', thread: 't', speaker: 'bob', input: 'What did she say?' });
-  expect(task.failure.code).toBe('thread_private');
-  expect(model.requests).toHaveLength(1);
+  for (const user of ['alice', 'bob']) expect((await reach.memory.list({ user })).items).toHaveLength(1);
 });
 
 test.each([

@@ -6,8 +6,6 @@ export interface Order {
   /** The memories that the agent works with. */
   within: Pick<MemoryFilter, 'agent' | 'thread'>;
   confidence: number;
-  /** Several people speak on the task's thread. */
-  shared: boolean;
 }
 
 /** A task that has not been learned from in full. */

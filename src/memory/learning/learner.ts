@@ -125,16 +125,14 @@ export class Learner {
     const last = events.findLast((event) => event.type === 'task.finished');
     if (first?.type !== 'task.submitted' || !last || last.status === 'cancelled') return undefined;
 
-    const { user, agent, thread, speaker } = first;
+    const { user, agent, thread } = first;
     const lessons = lessonsOf(inputOf(first, events), first, last, events);
-    // To the thread's owner, the others who speak on it are outsiders.
-    const fromGuest = speaker !== undefined && speaker !== user;
     const inherited = thread !== undefined && (await this.#store.tasks.isThreadTainted(user, thread));
-    const tainted = fromGuest || inherited || last.tainted === true;
+    const tainted = inherited || last.tainted === true;
     const memory = (kind: Memory['kind'], text: string): Memory => ({
       id: memoryId(user, kind, order.within.agent, order.within.thread, essence(text)),
       ...{ kind, text, at: first.at, source: `task:${id}`, agent, thread },
-      tainted: kind === 'fact' ? fromGuest : tainted,
+      tainted: tainted && kind !== 'fact',
     });
     return {
       task: { ...first, id },
@@ -168,7 +166,9 @@ export class Learner {
         filter: { ...within, until: at },
         timeless: true,
       });
-      const own = found.filter((each) => (task.speaker ? each.text.startsWith(`${task.speaker}: `) : !each.tainted));
+      const own = found.filter(
+        ({ text, tainted }) => !tainted && (!task.speaker || text.startsWith(`${task.speaker}: `)),
+      );
       const rivals = own.filter(({ kind, related }) => related && (kind === 'fact' || kind === 'note'));
       for (const { id } of rivals.slice(0, OLDER_PER_FACT)) older.add(id);
     }

@@ -40,9 +40,12 @@ export function lessonsOf(
 ): Lessons {
   const exchanges = exchangesIn(events);
   const { statements, request } = sortMessage(input);
-  const said = [...statements, ...exchanges.flatMap(({ answer }) => sortMessage(answer).statements)];
   const confirmed = exchanges.filter(({ question, answer }) => confirms(question, answer));
-  const attributed = (text: string): string => (speaker ? `${speaker}: ${text}` : text);
+  // On a shared thread, a question may be answered by another member than the one who set the task.
+  const attributed = (text: string, by = speaker): string => (speaker ? `${by}: ${text}` : text);
+  const answered = exchanges.flatMap(({ answer, by }) =>
+    sortMessage(answer).statements.map((text) => attributed(text, by)),
+  );
   const answer = answerOf(ending);
   const summary = {
     request: attributed(excerpt(request || statements.join(' '), LINE_LENGTH)),
@@ -54,8 +57,8 @@ export function lessonsOf(
   };
   const didWork = request !== '' || events.some(({ type }) => type === 'tool.started');
   return {
-    statements: said.map(attributed),
-    confirmations: confirmed.map((exchange) => `Confirmed: ${exchangeText(exchange)}`),
+    statements: [...statements.map((text) => attributed(text)), ...answered],
+    confirmations: confirmed.map((exchange) => attributed(`Confirmed: ${exchangeText(exchange)}`, exchange.by)),
     summary: didWork ? summary : undefined,
     longAnswer: didWork && answer.length > RESULT_LENGTH ? answer : undefined,
   };
@@ -84,13 +87,16 @@ export function summaryText(summary: Summary): string {
 interface Exchange {
   question: string;
   answer: string;
+  by: string;
 }
 
 function exchangesIn(events: readonly StoredEvent[]): Exchange[] {
   const questions = new Map<string, string>();
   return events.flatMap((event) => {
     if (event.type === 'question.asked') questions.set(event.id, event.question);
-    return event.type === 'question.answered' ? { question: questions.get(event.id) ?? '', answer: event.text } : [];
+    return event.type === 'question.answered'
+      ? { question: questions.get(event.id) ?? '', answer: event.text, by: event.by }
+      : [];
   });
 }
 
