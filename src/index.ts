@@ -18,6 +18,10 @@ export type { Image, Message, Reply, ToolCall } from './journal/message.js';
 export type { Approval, Pending, Question, Task, TaskStatus, Usage } from './journal/task.js';
 export type { Graph } from './journal/team-events.js';
 export type { Effect, ToolResult } from './journal/tool-result.js';
+export type { Embedder } from './memory/embedders/embedder.js';
+export type { Found } from './memory/finder.js';
+export type { Ingested } from './memory/knowledge/ingest.js';
+export type { Passage } from './memory/knowledge/knowledge.js';
 export type { Progress } from './models/local/progress.js';
 export type { Model, ModelRequest } from './models/model.js';
 export type { AgentMessage } from './orchestration/message.js';
@@ -35,4 +39,14 @@ export type { Page } from './runtime/task-list.js';
 export type { SharedThread, Thread } from './runtime/threads.js';
 export type { UsageQuery, UsageReport, UsageRow } from './runtime/usage.js';
 export { inspectWorkflow } from './runtime/workflows.js';
+export type {
+  Candidate,
+  Candidates,
+  IndexedMemory,
+  Memory,
+  MemoryFilter,
+  MemoryPage,
+  MemoryStore,
+  Probe,
+} from './store/memory-store.js';
 export type { Run } from './task/run.js';

@@ -18,6 +18,8 @@ export const COMMANDS: Entry[] = [
   entry('serve', 'Serve the agents over HTTP', () => import('./commands/serve.js')),
   entry('keys', 'Make and revoke keys to the server', () => import('./commands/keys.js')),
   entry('workflow', 'Check and draw workflows', () => import('./commands/workflow.js')),
+  entry('memory', 'See and change what is remembered of a user', () => import('./commands/memory.js')),
+  entry('knowledge', 'Index and search documents', () => import('./commands/knowledge.js')),
   entry('init', 'Start a project in this folder', () => import('./commands/init.js')),
   entry('doctor', 'Check the config and this machine', () => import('./commands/doctor.js')),
 ];

@@ -31,7 +31,7 @@ export function timeText(at: number): string {
 }
 
 /** A number with its noun: `1 step`, `1,200 tokens`. */
-function counted(count: number, noun: string): string {
+export function counted(count: number, noun: string): string {
   return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { contextConfig } from '../agent/context-config.js';
+import { agentKnowledgeSchema, agentMemorySchema } from '../memory/config.js';
 import { modelSchema, samplingSchema } from '../models/config.js';
 import { teamConfig, teamLimits, UNSTATED } from '../orchestration/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
@@ -37,6 +38,9 @@ export const agentConfig = z.strictObject({
   model: modelSchema.optional(),
   ...samplingSchema.shape,
   context: contextConfig.prefault({}),
+  memory: agentMemorySchema.default(false),
+  /** The collections that the agent reads. */
+  knowledge: agentKnowledgeSchema.default([]),
   network: networkConfig.optional(),
   limits: limits.prefault({}),
 });

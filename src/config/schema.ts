@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Hooks } from '../agent/hooks.js';
+import { embedderSchema, memoryStoreSchema } from '../memory/config.js';
 import { modelSchema, providersSchema } from '../models/config.js';
 import type { Progress } from '../models/local/progress.js';
 import { checkMembers, checkTeam } from '../orchestration/config.js';
@@ -45,6 +46,10 @@ export const configSchema = z.strictObject({
   /** `provider/name`, or a list: the first choice, then fallbacks. */
   model: modelSchema.optional(),
   agents: z.record(z.string().min(1), agentConfig.check(checkTeam)).check(checkMembers).default({}),
+  /** The model by which memories, documents and tools are searched. */
+  embedder: embedderSchema.optional(),
+  /** Keeps memories and passages in place of the embedded store. */
+  memoryStore: memoryStoreSchema.optional(),
   /** Tools defined in code. An agent gets one only by naming it. */
   tools: z.array(toolValue).readonly().default([]),
   network: networkConfig.optional(),

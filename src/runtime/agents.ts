@@ -6,6 +6,7 @@ import { type AgentConfig, agentConfig } from '../config/agent.js';
 import type { Config } from '../config/schema.js';
 import type { Gate } from '../gate/gate.js';
 import type { Tool } from '../gate/tool.js';
+import { memoryToolsOf } from '../memory/tools.js';
 import type { Models } from '../models/models.js';
 import { personaOf, UNSTATED } from '../orchestration/config.js';
 import { readArtifact } from '../tools/read-artifact.js';
@@ -29,7 +30,8 @@ export class Agents {
 
   constructor(sources: Sources) {
     const configured = Object.entries(sources.config.agents);
-    const assistant = (): AgentConfig => agentConfig.parse({ instructions: ASSISTANT, tools: sources.builtIn });
+    const assistant = (): AgentConfig =>
+      agentConfig.parse({ instructions: ASSISTANT, tools: sources.builtIn, memory: true });
     this.configs = new Map(configured.length > 0 ? configured : [['assistant', assistant()]]);
     this.#sources = sources;
     // A misspelt tool is a fault of the config, and should not wait for a task to show.
@@ -67,7 +69,8 @@ export class Agents {
 
   #ownTools(name: string): Tool[] {
     const { tools } = this.#sources.toolbox;
-    const granted = this.configOf(name).tools.map((entry) => {
+    const config = this.configOf(name);
+    const granted = [...config.tools, ...memoryToolsOf(config)].map((entry) => {
       const tool = typeof entry === 'string' ? tools.get(entry) : entry;
       if (tool) return tool;
       const message = `The agent "${name}" names the tool "${entry}", which does not exist.`;

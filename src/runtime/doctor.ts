@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { failureOf, ReachError } from '../base/error.js';
 import { missingLocally } from '../models/local/model.js';
 import type { Tier } from '../sandbox/tiers.js';
+import { checkEmbedder } from './memory-api.js';
 import type { Parts } from './parts.js';
 
 /** One finding of `reach.doctor()`. */
@@ -25,6 +26,7 @@ const CHECKS: Record<string, (parts: Parts) => Finding | Promise<Finding>> = {
   'process sandbox': checkSandbox('process'),
   'container sandbox': checkSandbox('container'),
   agents: checkAgents,
+  embedder: checkEmbedder,
 };
 
 /** Checks what a runtime depends on. It calls no model and downloads nothing. */

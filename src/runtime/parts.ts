@@ -21,6 +21,7 @@ import { sqlTools } from '../tools/sql/index.js';
 import { updateNotes } from '../tools/update-notes.js';
 import { webTools } from '../tools/web/index.js';
 import { Agents } from './agents.js';
+import { MemoryPart } from './memory.js';
 import { programFor } from './programs.js';
 import { Teams } from './teams.js';
 import { Toolbox } from './toolbox.js';
@@ -37,6 +38,7 @@ export class Parts {
   readonly sandboxes: Sandboxes;
   readonly models: Models;
   readonly gate: Gate;
+  readonly memory = new MemoryPart(this);
   readonly toolbox: Toolbox;
   readonly agents: Agents;
   readonly teams = new Teams(this);
@@ -66,7 +68,7 @@ export class Parts {
     const inline = Object.values(config.agents).flatMap(({ tools }) =>
       tools.filter((tool) => typeof tool !== 'string'),
     );
-    this.toolbox = new Toolbox(builtIn, [...config.tools, ...inline]);
+    this.toolbox = new Toolbox([...builtIn, ...this.memory.tools], [...config.tools, ...inline]);
     this.agents = new Agents({ ...this, builtIn: builtIn.map(({ name }) => name) });
 
     this.scheduler = new Scheduler({
@@ -86,8 +88,9 @@ export class Parts {
   }
 
   async close(drainMs: number): Promise<void> {
+    await this.memory.settle();
     await this.scheduler.close(drainMs);
-    await Promise.all([this.models.close(), this.network.close(), this.sandboxes.close()]);
+    await Promise.all([this.memory.close(), this.models.close(), this.network.close(), this.sandboxes.close()]);
     await this.store.close();
   }
 
@@ -105,6 +108,7 @@ export class Parts {
   }
 
   async #onStopped(task: Task, execution: Execution): Promise<void> {
+    await this.memory.onStopped(task);
     if (task.status !== 'failed') return;
     try {
       await this.config.hooks.onError?.({ task: execution.task, agent: task.agent, path: '', failure: task.failure });

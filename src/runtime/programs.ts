@@ -6,6 +6,7 @@ import type { Submission } from '../journal/task.js';
 import { isTeam } from '../orchestration/config.js';
 import type { Program } from '../task/execution.js';
 import { definitionChanged, type Run } from '../task/run.js';
+import { REVIEWER, reviewProgram } from './memory-review.js';
 import type { Parts } from './parts.js';
 
 /** The name under which a direct tool call is recorded when it is not made as any agent. */
@@ -13,6 +14,7 @@ export const NO_AGENT = '(direct)';
 
 /** The program that runs a task. */
 export function programFor(parts: Parts, submission: Submission): Program {
+  if (submission.agent === REVIEWER) return reviewProgram(parts, submission);
   checkNeeds(parts, submission);
   if (submission.call) return directCall(parts, submission.agent, submission.call);
 
@@ -21,11 +23,11 @@ export function programFor(parts: Parts, submission: Submission): Program {
   return { budget: config.limits, run: (run): Promise<unknown> => runTask(run, parts, agent) };
 }
 
-async function runTask(run: Run, { config, teams }: Parts, agent: Agent | undefined): Promise<unknown> {
+async function runTask(run: Run, { config, teams, memory }: Parts, agent: Agent | undefined): Promise<unknown> {
   const { task } = run;
   const { beforeTask } = config.hooks;
   const change = beforeTask && (await run.step('before', ({ path }) => beforeTask({ task, agent: task.agent, path })));
-  const input = { text: change ? change.input : task.input, images: task.images };
+  const input = await memory.inputFor(run, change ? change.input : task.input);
   if (!agent) return teams.run(run, task.agent, input);
   // The task began under a pattern or workflow that its agent no longer has.
   if (run.branch('definition').recorded('step.finished')) throw definitionChanged('definition');

@@ -17,6 +17,7 @@ import { Artifacts } from './artifacts.js';
 import { type Capabilities, capabilitiesOf } from './capabilities.js';
 import { type Check, doctor } from './doctor.js';
 import { Keys } from './keys.js';
+import { type KnowledgeApi, knowledgeApi, type MemoryApi, memoryApi } from './memory-api.js';
 import { Parts } from './parts.js';
 import { programFor } from './programs.js';
 import { requestSchema, type TaskRequest } from './request.js';
@@ -69,6 +70,8 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   readonly keys: Keys;
   /** @internal */
   readonly serverConfig: ServerConfig;
+  readonly memory: MemoryApi;
+  readonly knowledge: KnowledgeApi;
   readonly #parts: Parts;
   #closing: Promise<void> | undefined;
 
@@ -83,6 +86,8 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.activity = new Activity(parts.store);
     this.keys = new Keys(parts.store.database);
     this.serverConfig = parts.config.server;
+    this.memory = memoryApi(parts);
+    this.knowledge = knowledgeApi(parts);
   }
 
   /** Starts a task, and resolves once it is on disk. On a thread that waits on a question, it answers that instead. */

@@ -31,7 +31,10 @@ export async function cliProject({ script = undefined, config = {}, files = {}, 
   if (Object.keys(settings).length > 0) write('reach.yaml', stringify(settings));
   for (const [name, content] of Object.entries(files)) write(name, content);
 
-  const options = { cwd: folder, env: { PATH: process.env.PATH, REACH_CACHE: join(folder, '.cache'), ...env } };
+  const options = {
+    cwd: folder,
+    env: { PATH: process.env.PATH, REACH_CACHE: join(folder, '.cache'), REACH_EMBEDDER: 'none', ...env },
+  };
   const start = (...args) => watched(spawn(process.execPath, [MAIN, ...args], options));
   const reach = (...args) => start(...args).finish();
   return {
