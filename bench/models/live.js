@@ -24,7 +24,9 @@ const options = {
   model,
   agents: { clerk: { tools: [getStock], temperature: 0, maxOutputTokens: 100, limits: { steps: 4 } } },
 };
-const task = await withRuntime(options, (reach) => reach.run({ input: 'Call get_stock for the product "teapot" and tell me how many we have.' }));
+const task = await withRuntime(options, (reach) =>
+  reach.run({ input: 'Call get_stock for the product "teapot" and tell me how many we have.' }),
+);
 const right = task.status === 'completed' && task.output.includes(stock);
 console.log({ right, calls, output: task.output, failure: task.failure, usage: task.usage });
 process.exitCode = right ? 0 : 1;

@@ -46,14 +46,14 @@ const users = await withRuntime(options, (reach) =>
 
 const seconds = users.map((user) => Math.round(user.seconds));
 const failedTasks = users.reduce((sum, user) => sum + user.failed, 0);
-const inFirstMinute = accepted.filter((at) => at < accepted[0] + 60_000).length;
-const perMinute = (accepted.length - 1) / ((accepted.at(-1) - accepted[0]) / 60_000);
+const minuteOf = (at) => Math.floor((at - accepted[0]) / 60_000);
+const fullMinutes = Array.from({ length: minuteOf(accepted.at(-1)) }, (_, minute) => minute);
+const shareOf = (minute) => accepted.filter((at) => minuteOf(at) === minute).length / allowed;
 console.log({
   allowedPerMinute: allowed,
   refused,
   failedTasks,
-  shareOfFirstMinute: Number((inFirstMinute / allowed).toFixed(3)),
-  shareOfWholeRun: Number((perMinute / allowed).toFixed(3)),
+  shareUsedEachMinute: fullMinutes.map((minute) => Number(shareOf(minute).toFixed(3))),
   usersDoneAfterSeconds: [Math.min(...seconds), Math.max(...seconds)],
 });
 process.exitCode = failedTasks > 0 || (refused > 0 && !values.unstated) ? 1 : 0;

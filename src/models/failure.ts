@@ -15,7 +15,7 @@ const HINTS = {
   model_reply_too_large: 'Set maxOutputTokens, and check that the server is not stuck in a loop.',
   model_call_leaked: "Turn on the server's tool-call parser for this model, or use another model.",
   context_overflow: "Send less, set the provider's contextWindow to the true size, or use a model with a larger one.",
-  content_rejected: "The provider's moderation refused the input. Leave that content out, or use another provider.",
+  content_rejected: 'Leave out the text or image that the provider refused, or use another provider.',
 } as const;
 
 /** The ways in which a call to a model fails. */

@@ -34,7 +34,8 @@ export function settingsOf(id: string, providers: Providers): Settings {
   return {
     ...preset,
     baseUrl: variable(preset?.urlVariable) ?? preset?.baseUrl,
-    apiKey: keyOf(preset),
+    // Borrowing a preset's quirks for another address must not send that provider's key there.
+    apiKey: entry?.preset && entry.baseUrl ? undefined : keyOf(preset),
     // An unset variable in the config leaves an empty value, which must not hide the preset's.
     ...Object.fromEntries(given.filter(([, value]) => value !== undefined && value !== '')),
     options: { ...entry?.options, ...model?.options },

@@ -61,7 +61,7 @@ async function read(chunks, reset = false) {
   const onText = (text) => {
     shown += text;
   };
-  const exchange = new Exchange(new Attempt({ onText }, ENDPOINT, Infinity, false), ENDPOINT);
+  const exchange = new Exchange(new Attempt({ onText }, ENDPOINT, () => Infinity, false), ENDPOINT);
   exchange.onResponseStart(undefined, 200, {});
   for (const chunk of chunks) exchange.onResponseData(undefined, chunk);
   if (reset) exchange.onResponseError(undefined, Object.assign(new Error('Reset'), { code: 'ECONNRESET' }));

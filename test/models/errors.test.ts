@@ -44,6 +44,7 @@ describe('an error is classified by its body first', () => {
       error('Input data may contain inappropriate content.', { code: 'data_inspection_failed' }),
     ],
     ['content_rejected', 400, error('The response was filtered', { code: 'content_filter' })],
+    ['content_rejected', 400, error('Could not process image')],
     ['model_unauthorized', 401, error('No')],
     ['model_not_found', 404, 'Not Found'],
     ['model_request_invalid', 422, { detail: 'temperature is out of range' }],

@@ -65,7 +65,7 @@ describe('addresses and keys', () => {
     vi.stubEnv('AZURE_OPENAI_API_KEY', ' azure-key\n');
     vi.stubEnv('OPENAI_API_KEY', 'openai-key');
     const own = { baseUrl: config.baseUrl, headers: { 'X-Team': 'a' }, retries: 0 };
-    const models = openModels({ mine: own, relay: { ...own, api: 'responses' } });
+    const models = openModels({ mine: { ...own, preset: 'openai' }, relay: { ...own, api: 'responses' } });
     await ask(models.get('azure/m'));
     await ask(models.get('mine/m'));
     await ask(models.get('relay/m')).catch(() => {});
@@ -164,8 +164,8 @@ describe('cost', () => {
   });
 });
 
-test('Chinese is estimated at a token a character', () => {
-  expect(['', '今天天气很好。', 'a'.repeat(360), `${'字'.repeat(100)}${'a'.repeat(36)}`].map(estimateTokens)).toEqual([
-    0, 7, 100, 110,
+test('Chinese is estimated at a token a character, and figures well above prose', () => {
+  expect(['', '今天天气很好。', 'word '.repeat(100), '3.14,'.repeat(100)].map(estimateTokens)).toEqual([
+    0, 7, 102, 350,
   ]);
 });

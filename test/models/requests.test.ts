@@ -309,10 +309,11 @@ describe('a quirk that a refusal gives away', () => {
     expect(mock.requests).toHaveLength(3);
   });
 
-  test('is not tried for ever', async () => {
-    const mock = await mockModel([invalid('bad stream_options')]);
+  test('is neither tried for ever nor kept if it does not help', async () => {
+    const mock = await mockModel([invalid('bad stream_options'), invalid('bad stream_options'), says('Hi')]);
     await expect(mock.ask()).rejects.toMatchObject({ code: 'model_request_invalid' });
-    expect(mock.requests).toHaveLength(2);
+    await mock.ask();
+    expect(mock.requests.map(({ body }) => 'stream_options' in body)).toEqual([true, false, true]);
   });
 });
 

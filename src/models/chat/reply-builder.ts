@@ -93,8 +93,7 @@ export class ReplyBuilder {
     if (text) this.#think.startsInReasoning = false;
     this.#reasoning += text;
     for (const detail of details) this.#addDetail(detail);
-    const length = details.length > 0 ? JSON.stringify(details).length / 8 + text.length : text.length;
-    if (length > 0) this.#attempt.progressed(length);
+    if (text || details.length > 0) this.#attempt.progressed(text.length + details.length);
   }
 
   /** Pieces of one block share a type and an index, and its signature comes last. Encrypted blocks come whole. */

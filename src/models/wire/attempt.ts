@@ -41,20 +41,21 @@ export class Attempt {
   /** How long the first content took. */
   firstContentMs: number | undefined;
   readonly #settings: Settings;
-  readonly #firstByteMs: number;
+  readonly #expectedMs: () => number;
   readonly #startedAt = performance.now();
   #heardAt = this.#startedAt;
   #progressAt = this.#startedAt;
   #length = 0;
+  #firstByteMs: number | undefined;
   #stopped: { reason: unknown } | undefined;
   #onStop: ((reason: unknown) => void) | undefined;
 
-  /** `expectedMs` is the longest that the first byte should take, going by earlier calls. */
-  constructor(request: ModelRequest, settings: Settings, expectedMs: number, fresh: boolean) {
+  /** `expectedMs` gives the longest that the first byte should take. It is asked only if that is slow to come. */
+  constructor(request: ModelRequest, settings: Settings, expectedMs: () => number, fresh: boolean) {
     this.request = request;
     this.fresh = fresh;
     this.#settings = settings;
-    this.#firstByteMs = Math.min(expectedMs, this.#limitMs('firstByte'));
+    this.#expectedMs = expectedMs;
   }
 
   /** Sends the request, and stops it if its signal aborts or a clock runs out. */
@@ -97,7 +98,7 @@ export class Attempt {
   /** Stops the attempt if one of its clocks has run out. */
   check(now: number): void {
     const begun = this.firstContentMs !== undefined;
-    const quietMs = begun ? this.#limitMs('silence') : this.#firstByteMs;
+    const quietMs = begun ? this.#limitMs('silence') : this.#firstByteLimitMs();
     if (now - this.#heardAt > quietMs) {
       this.#timeOut(begun ? 'fell silent for' : 'did not begin to reply within', quietMs);
     } else if (now - this.#progressAt > this.#limitMs('progress')) {
@@ -105,6 +106,11 @@ export class Attempt {
     } else if (now - this.#startedAt > this.#limitMs('total')) {
       this.#timeOut('did not finish within', this.#limitMs('total'));
     }
+  }
+
+  #firstByteLimitMs(): number {
+    this.#firstByteMs ??= Math.min(this.#expectedMs(), this.#limitMs('firstByte'));
+    return this.#firstByteMs;
   }
 
   #limitMs(clock: keyof typeof TIMEOUTS): number {

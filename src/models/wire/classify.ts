@@ -37,6 +37,9 @@ const MODERATION = anyOf(
   /不安全或敏感内容|new_sensitive/, // GLM, MiniMax
   /requires moderation|flagged as potentially violating/, // OpenRouter, OpenAI
 );
+/** Like moderated text, an image that cannot be read would fail every later turn if it stayed in the history. */
+const BAD_IMAGE =
+  /invalid_image|(could not|unable to|failed to) (process|load|decode|download) (input |the )?image|image exceeds/i;
 const OVERFLOW = anyOf(
   /maximum context length|context_length_exceeded/, // OpenAI, DeepSeek, vLLM, OpenRouter
   /exceeds (the|the model's|this model's) context window/, // OpenAI Responses
@@ -72,7 +75,7 @@ function codeOf(status: number, body: string, { quotaIsThrottle }: Settings): Fa
   if (quotaIsThrottle && status !== 403 && body.includes('insufficient_quota')) return 'model_rate_limited';
   if (BILLING.test(body) || status === 402) return 'model_billing';
   if (status === 429 || THROTTLE.test(body)) return 'model_rate_limited';
-  if (MODERATION.test(body)) return 'content_rejected';
+  if (MODERATION.test(body) || BAD_IMAGE.test(body)) return 'content_rejected';
   if (OVERFLOW.test(body) || status === 413) return 'context_overflow';
   if (status === 401 || status === 403 || BAD_KEY.test(body)) return 'model_unauthorized';
   if (status === 404 || status === 405 || (status >= 300 && status < 400)) return 'model_not_found';

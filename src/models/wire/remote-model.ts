@@ -1,7 +1,6 @@
 import type { Reply } from '../../journal/message.js';
 import { ModelFailure } from '../failure.js';
 import type { Model, ModelRequest } from '../model.js';
-import type { Preset } from '../presets.js';
 import { findListing, type Listing } from '../prices.js';
 import type { Settings } from '../settings.js';
 import { estimateInputTokens, estimateMessageTokens } from '../tokens.js';
@@ -14,8 +13,15 @@ import { declaredName } from './tools.js';
 
 const LEAST_OUTPUT_TOKENS = 1024;
 
-/** The changes made so far to one request, each because the provider refused it without. */
-interface Mends {
+/** How a model is spoken to. */
+interface Dialect<Known> {
+  settings: Known;
+  wire: Wire;
+}
+
+/** How one request is sent. Each refusal may change it. */
+interface Plan<Known> {
+  dialect: Dialect<Known>;
   cap: number | undefined;
   fresh: boolean;
 }
@@ -25,8 +31,8 @@ export class RemoteModel<Known extends Settings = Settings> implements Model {
   readonly id: string;
   readonly #openWire: (settings: Known) => Wire;
   readonly #latency = new Latency();
-  #settings: Known;
-  #wire: Wire;
+  readonly #settings: Known;
+  #dialect: Dialect<Known>;
   #listing: Listing | undefined;
   #lookup: Promise<Listing | undefined> | undefined;
 
@@ -34,7 +40,7 @@ export class RemoteModel<Known extends Settings = Settings> implements Model {
     this.id = settings.id;
     this.#settings = settings;
     this.#openWire = openWire;
-    this.#wire = openWire(settings);
+    this.#dialect = { settings, wire: openWire(settings) };
   }
 
   /** The catalog's figure is known from the first reply on. */
@@ -43,86 +49,92 @@ export class RemoteModel<Known extends Settings = Settings> implements Model {
   }
 
   async generate(request: ModelRequest): Promise<Reply> {
-    const inputTokens = estimateInputTokens(request.prompt, request.messages);
-    const mends = { cap: this.#outputCap(request, inputTokens), fresh: false };
+    const usual = this.#dialect;
+    const plan = { dialect: usual, cap: this.#outputCap(request), fresh: false };
+    const expectedMs = (): number => this.#latency.expectedMs(sizeOf(request), request.sampling);
     for (;;) {
-      const settings = this.#settings;
-      const expectedMs = this.#latency.expectedMs(inputTokens, request.sampling);
-      const attempt = new Attempt(withCap(request, mends.cap), settings, expectedMs, mends.fresh);
+      const attempt = new Attempt(withCap(request, plan.cap), this.#settings, expectedMs, plan.fresh);
       try {
-        const reply = await attempt.run(this.#wire);
-        if (settings.catalogId) {
-          this.#lookup ??= findListing(settings);
+        const reply = await attempt.run(plan.dialect.wire);
+        if (plan.dialect !== usual) this.#adopt(plan.dialect);
+        if (this.#settings.catalogId) {
+          this.#lookup ??= findListing(this.#settings);
           this.#listing = await this.#lookup;
         }
-        return this.#complete(reply, attempt, inputTokens);
+        return this.#complete(reply, attempt);
       } catch (error) {
         if (!(error instanceof ModelFailure)) throw error;
         if (error.code === 'model_timeout') this.#latency.forget();
-        if (attempt.firstContentMs !== undefined || !this.#mend(error, mends, settings)) throw error;
+        if (attempt.firstContentMs !== undefined || !this.#mend(error, plan)) throw error;
       }
     }
   }
 
-  #outputCap({ sampling }: ModelRequest, inputTokens: number): number | undefined {
-    const cap = sampling.maxOutputTokens ?? this.#settings.defaultOutputTokens;
-    const room = (this.#settings.contextWindow ?? Infinity) - inputTokens;
-    return cap === undefined ? undefined : Math.min(cap, Math.max(room, LEAST_OUTPUT_TOKENS));
+  #outputCap(request: ModelRequest): number | undefined {
+    const { contextWindow, defaultOutputTokens } = this.#settings;
+    const cap = request.sampling.maxOutputTokens ?? defaultOutputTokens;
+    if (cap === undefined || contextWindow === undefined) return cap;
+    return Math.min(cap, Math.max(contextWindow - sizeOf(request), LEAST_OUTPUT_TOKENS));
   }
 
-  /** Says whether anything was changed. Each change can be made only once or twice, so the sending ends. */
-  #mend({ code, message }: ModelFailure, mends: Mends, used: Known): boolean {
+  /** Says whether anything was changed. No change can be made for ever, so the sending ends. */
+  #mend({ code, message }: ModelFailure, plan: Plan<Known>): boolean {
     if (code === 'context_overflow') {
       // The room kept for output counts against the window, and is cheaper to give up than history.
-      if (mends.cap === undefined || mends.cap < 4 * LEAST_OUTPUT_TOKENS) return false;
-      mends.cap = Math.floor(mends.cap / 4);
+      if (plan.cap === undefined || plan.cap < 4 * LEAST_OUTPUT_TOKENS) return false;
+      plan.cap = Math.floor(plan.cap / 4);
       return true;
     }
-    if (!mends.fresh && rejectsSignedReasoning(message)) {
-      mends.fresh = true;
+    if (!plan.fresh && rejectsSignedReasoning(message)) {
+      plan.fresh = true;
       return true;
     }
-    const lesson = lessonIn(message, used);
-    if (lesson) this.#learn(lesson);
-    return lesson !== undefined;
+    const lesson = lessonIn(message, plan.dialect.settings);
+    if (!lesson) return false;
+    const settings = { ...plan.dialect.settings, ...lesson };
+    plan.dialect = { settings, wire: this.#openWire(settings) };
+    return true;
   }
 
-  #learn(lesson: Preset): void {
-    if (lesson.images === false) {
-      warnOnce('images_left_out', `${this.id} takes no images, so it is told that they were left out.`);
-    }
-    this.#settings = { ...this.#settings, ...lesson };
-    this.#wire = this.#openWire(this.#settings);
+  /** A lesson is kept only once it has worked, since a refusal may merely have quoted the request. */
+  #adopt(dialect: Dialect<Known>): void {
+    this.#dialect = dialect;
+    if (dialect.settings.images === this.#settings.images) return;
+    warnOnce('images_left_out', `${this.id} takes no images, so it is told that they were left out.`);
   }
 
-  #complete(reply: Reply, attempt: Attempt, inputTokens: number): Reply {
+  #complete(reply: Reply, attempt: Attempt): Reply {
     const { prompt, sampling } = attempt.request;
     const { usage } = reply;
     for (const call of reply.calls) call.name = declaredName(call.name, prompt.tools);
     // A server's parser may close a call that the cap cut off, and report an ordinary ending.
     if (reply.calls.length > 0 && usage.outputTokens === sampling.maxOutputTokens) reply.cut = true;
-    const thought = Boolean(usage.reasoningTokens || reply.reasoning || reply.replay);
-    this.#latency.record(inputTokens, attempt.firstContentMs ?? 0, thought);
-    this.#checkTruncation(usage.inputTokens, inputTokens);
-
     if (usage.inputTokens === 0 || usage.outputTokens === 0) {
-      usage.inputTokens ||= inputTokens;
+      usage.inputTokens ||= sizeOf(attempt.request);
       usage.outputTokens ||= estimateMessageTokens({ role: 'assistant', reply });
       usage.estimated = true;
     }
+    this.#checkTruncation(usage.inputTokens, attempt.request);
+    const thought = Boolean(usage.reasoningTokens || reply.reasoning || reply.replay);
+    this.#latency.record(usage.inputTokens, attempt.firstContentMs ?? 0, thought);
+
     const cost = usage.cost ?? this.#listing?.cost(usage);
     if (cost !== undefined) usage.cost = cost;
     return attempt.fresh ? markFresh(reply) : reply;
   }
 
-  #checkTruncation(read: number, sent: number): void {
+  #checkTruncation(read: number, request: ModelRequest): void {
     const fix = this.#settings.truncationFix;
-    if (!fix || read === 0 || sent < 2000 || read > sent * 0.55) return;
+    if (!fix || sizeOf(request) < Math.max(2000, read * 1.8)) return;
     warnOnce(
       'input_truncated',
       `${this.id} seems to read only part of its input, losing instructions or history. ${fix}`,
     );
   }
+}
+
+function sizeOf({ prompt, messages }: ModelRequest): number {
+  return estimateInputTokens(prompt, messages);
 }
 
 function withCap(request: ModelRequest, maxOutputTokens: number | undefined): ModelRequest {
