@@ -73,6 +73,16 @@ export class Resources {
     return false;
   }
 
+  /** Drops all that is known of a folder and what was in it, once that is gone. */
+  async forget(name: string): Promise<void> {
+    await this.#database.execute(
+      'DELETE FROM resources WHERE name = ? OR (name > ? AND name < ?)',
+      name,
+      `${name}/`,
+      `${name}0`,
+    );
+  }
+
   async #row(name: string): Promise<ResourceRow | undefined> {
     const [row] = await this.#database.query<ResourceRow>('SELECT holder, version FROM resources WHERE name = ?', name);
     return row;

@@ -1,0 +1,24 @@
+import type { Sql } from '../store/database.js';
+import type { TaskRow } from '../store/tasks.js';
+import type { ChainRow } from './chain-check.js';
+
+const PAGE = 200;
+
+/** The rows of the tasks that meet a condition, oldest first, a page at a time. */
+export async function* taskPages(
+  sql: Sql,
+  condition = '1 = 1',
+  ...values: (string | number)[]
+): AsyncGenerator<TaskRow[]> {
+  const select = `SELECT * FROM tasks WHERE number > ? AND (${condition}) ORDER BY number LIMIT ${PAGE}`;
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const page: TaskRow[] = await sql.query(select, after, ...values);
+    if (page.length > 0) yield page;
+    after = page[PAGE - 1]?.number;
+  }
+}
+
+/** A task's events exactly as they are stored. */
+export function chainOf(sql: Sql, task: string): Promise<ChainRow[]> {
+  return sql.query('SELECT seq, at, type, path, payload, hash FROM events WHERE task = ? ORDER BY seq', task);
+}

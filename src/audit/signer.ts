@@ -1,0 +1,89 @@
+import {
+  createPrivateKey,
+  createPublicKey,
+  generateKeyPairSync,
+  type KeyObject,
+  randomUUID,
+  sign,
+  verify,
+} from 'node:crypto';
+import { existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { messageOf, ReachError } from '../base/error.js';
+
+/** The newest checkpoint, and the key that signed it. Whoever holds it can tell that nothing before it has changed. */
+export interface Head {
+  number: number;
+  digest: string;
+  /** Ed25519, as base64 of its SPKI form. */
+  publicKey: string;
+}
+
+/** What the audit keeps outside the database: its key, and beside that its head. */
+export class Signer {
+  readonly file: string;
+  #key: KeyObject | undefined;
+
+  constructor(file: string) {
+    this.file = file;
+  }
+
+  /** Absent until something has been signed. */
+  get publicKey(): string | undefined {
+    const key = this.#load();
+    return key && createPublicKey(key).export({ type: 'spki', format: 'der' }).toString('base64');
+  }
+
+  sign(text: string): string {
+    return sign(null, Buffer.from(text), this.#load() ?? this.#create()).toString('base64');
+  }
+
+  signed(text: string, signature: string): boolean {
+    const key = this.#load();
+    return key !== undefined && verify(null, Buffer.from(text), key, Buffer.from(signature, 'base64'));
+  }
+
+  readHead(): Head | undefined {
+    return read(`${this.file}.head`, JSON.parse);
+  }
+
+  writeHead(head: Omit<Head, 'publicKey'>): void {
+    place(`${this.file}.head`, `${JSON.stringify({ ...head, publicKey: this.publicKey })}\n`, renameSync);
+  }
+
+  #load(): KeyObject | undefined {
+    this.#key ??= read(this.file, createPrivateKey);
+    return this.#key;
+  }
+
+  #create(): KeyObject {
+    const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+    mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
+    try {
+      // Unlike a rename, a link never replaces the key of a process that was quicker.
+      place(this.file, pem.toString(), linkSync);
+    } catch (error) {
+      if (!existsSync(this.file)) throw error;
+    }
+    return this.#load() as KeyObject;
+  }
+}
+
+function read<T>(file: string, parse: (text: string) => T): T | undefined {
+  try {
+    return existsSync(file) ? parse(readFileSync(file, 'utf8')) : undefined;
+  } catch (cause) {
+    const message = `The audit's file ${file} cannot be used: ${messageOf(cause)}`;
+    throw new ReachError({ code: 'audit_key_unusable', message, hint: 'Restore it from a backup.' }, { cause });
+  }
+}
+
+function place(file: string, content: string, move: (from: string, to: string) => void): void {
+  const draft = `${file}.${randomUUID()}.key`;
+  try {
+    writeFileSync(draft, content, { mode: 0o600, flush: true });
+    move(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
