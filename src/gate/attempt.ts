@@ -2,8 +2,9 @@ import type { Json } from '../base/json.js';
 import type { Effect, ToolResult } from '../journal/tool-result.js';
 import { askQuestion } from '../task/ask.js';
 import type { Run } from '../task/run.js';
-import type { Call, Grant } from './call.js';
+import type { Cleared, Grant } from './call.js';
 import { handleOf } from './excerpt.js';
+import type { Secrets } from './secrets.js';
 import { isTainted } from './taint.js';
 import { type ToolContext, toolFailure } from './tool.js';
 
@@ -21,15 +22,20 @@ export class Attempt implements ToolContext {
   readonly project?: string;
   readonly effect: Effect;
   readonly grant: Grant;
-  readonly secrets = {};
+  readonly parents?: readonly string[];
+  readonly secrets: ToolContext['secrets'];
+  readonly sandbox: ToolContext['sandbox'];
   readonly run: Run;
 
+  readonly #call: Cleared;
   readonly #nested: NestedCall;
+  readonly #vault: Secrets;
   #controller: AbortController | undefined;
   #calls = 0;
   #questions = 0;
 
-  constructor(run: Run, { caller, effect, grant }: Call, nested: NestedCall) {
+  constructor(run: Run, call: Cleared, nested: NestedCall, vault: Secrets) {
+    const { caller, effect, grant, tool, verdict } = call;
     this.user = caller.user;
     this.agent = caller.agent;
     this.taskId = caller.taskId;
@@ -39,7 +45,12 @@ export class Attempt implements ToolContext {
     this.project = caller.project;
     this.effect = effect;
     this.grant = grant;
+    this.parents = caller.parents;
+    this.secrets = vault.declaredBy(tool);
+    this.sandbox = verdict.sandbox;
     this.run = run;
+    this.#call = call;
+    this.#vault = vault;
     this.#nested = nested;
   }
 
@@ -54,16 +65,20 @@ export class Attempt implements ToolContext {
   }
 
   readonly call = (name: string, args: Json): Promise<ToolResult> =>
-    this.#nested(this.run.branch(`nested/${this.#calls++}`), name, args);
+    this.#nested(this.run.branch(`nested/${this.#calls++}`), name, this.#vault.redactJson(args));
 
   readonly step = <T extends Json>(key: string, work: () => T | Promise<T>): Promise<T> =>
-    this.run.step(`step/${key}`, work);
+    this.run.step(`step/${key}`, async () => this.#vault.redactJson(await work()));
 
-  readonly keep = (text: string): string => handleOf(this.run.keep(text));
+  readonly keep = (text: string): string => {
+    const artifact = this.run.keep(this.#vault.redact(text));
+    this.#call.artifacts.push(artifact);
+    return handleOf(artifact);
+  };
 
   readonly ask = async (question: string): Promise<string> => {
     if (this.run.task.call) throw toolFailure('needs_input', { message: question });
-    return askQuestion(this.run.branch(`question/${this.#questions++}`), question);
+    return askQuestion(this.run.branch(`question/${this.#questions++}`), this.#vault.redact(question));
   };
 
   readonly saveForUndo = async (state: Json, content?: Uint8Array): Promise<void> => {

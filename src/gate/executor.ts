@@ -4,7 +4,8 @@ import { FairSemaphore } from '../base/fair-semaphore.js';
 import { backoffMs, sleep } from '../base/sleep.js';
 import type { Run } from '../task/run.js';
 import { Attempt, type NestedCall } from './attempt.js';
-import { type Call, isRepeatable } from './call.js';
+import { type Call, type Cleared, isRepeatable, otherAgent } from './call.js';
+import type { Secrets } from './secrets.js';
 import { type Tool, ToolFailure, toolFailure } from './tool.js';
 
 const TIMEOUT_MS = 15_000;
@@ -19,12 +20,14 @@ export type Outcome = { data: unknown } | ToolFailure;
 export class Executor {
   readonly #slots: FairSemaphore;
   readonly #rates = new WeakMap<Tool, FairSemaphore>();
+  readonly #secrets: Secrets;
 
-  constructor(callsInFlight: number) {
+  constructor(callsInFlight: number, secrets: Secrets) {
+    this.#secrets = secrets;
     this.#slots = new FairSemaphore(callsInFlight);
   }
 
-  async execute(run: Run, call: Call, nested: NestedCall): Promise<Outcome> {
+  async execute(run: Run, call: Cleared, nested: NestedCall): Promise<Outcome> {
     const { name, retry } = call.tool;
     const retries = isRepeatable(call, call.effect) ? (retry?.times ?? RETRIES) : 0;
     for (let attempt = 0; ; attempt++) {
@@ -34,12 +37,12 @@ export class Executor {
       if (!(outcome instanceof ToolFailure) || outcome.status !== 'retryable' || attempt >= retries) return outcome;
 
       const waitMs = Math.round(backoffMs(attempt, retry?.firstMs ?? FIRST_RETRY_MS));
-      run.record('tool.retried', { name, error: outcome.error, waitMs });
+      run.record('tool.retried', { name, error: this.#secrets.redactJson(outcome.error), waitMs });
       await sleep(waitMs, run.signal);
     }
   }
 
-  async #attempt(run: Run, call: Call, nested: NestedCall, isFirst: boolean): Promise<Outcome> {
+  async #attempt(run: Run, call: Cleared, nested: NestedCall, isFirst: boolean): Promise<Outcome> {
     if (call.tool.rateLimit) await this.#awaitRate(run, call.tool, call.tool.rateLimit);
     if (!this.#slots.tryAcquire()) await this.#slots.acquire(run.task.user, run.signal);
     let holdsSlot = true;
@@ -53,7 +56,7 @@ export class Executor {
       if (isFirst) recordStart(run, call);
       await run.committed();
       // A call that makes calls gives up its slot, or enough of them would starve their own children.
-      return await runTool(call, new Attempt(run, call, nested), releaseSlot);
+      return await runTool(this.#secrets.fill(call), new Attempt(run, call, nested, this.#secrets), releaseSlot);
     } finally {
       releaseSlot();
     }
@@ -68,9 +71,18 @@ export class Executor {
   }
 }
 
-function recordStart(run: Run, { tool, args, effect }: Call): void {
+function recordStart(run: Run, { tool, args, effect, grant, assessment, verdict, versions }: Cleared): void {
   if (!run.recorded('tool.started')) run.execution.checkBudget('tool');
-  run.record('tool.started', { name: tool.name, args, effect });
+  const agent = otherAgent(run, grant);
+  run.record('tool.started', {
+    name: tool.name,
+    args,
+    effect,
+    agent,
+    url: assessment.url,
+    rule: verdict.rule,
+    versions,
+  });
 }
 
 /** Settles when the tool does or its time is up, whether or not the tool heeds its signal. */

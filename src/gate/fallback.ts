@@ -19,7 +19,12 @@ export async function fallbackFor(
   if (status === 'needs_input' || error.code === 'outcome_unknown') return undefined;
 
   const { fallback } = tool;
-  const common = { maxChars: request.maxChars, insteadOf: { name, error } };
+  const common = {
+    maxChars: request.maxChars,
+    maxTokens: request.maxTokens,
+    confirm: request.confirm,
+    insteadOf: { name, error },
+  };
   if (typeof fallback === 'string') {
     return tools.has(fallback) ? { name: fallback, args: started.args, ...common } : undefined;
   }

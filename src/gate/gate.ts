@@ -1,23 +1,33 @@
 import type { Json } from '../base/json.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { ToolResult } from '../journal/tool-result.js';
-import { askQuestion } from '../task/ask.js';
 import { definitionChanged, type Run } from '../task/run.js';
+import { Alerts } from './alerts.js';
 import { approve } from './approve.js';
-import type { Call, CallRequest, Grant } from './call.js';
+import { authorise, doubted, needsEvidence } from './authorise.js';
+import { type Call, type CallRequest, type Cleared, callerOf, type Grant } from './call.js';
+import { type Acted, contend } from './contend.js';
 import { Executor, type Outcome } from './executor.js';
 import { fallbackFor } from './fallback.js';
+import { finish } from './finish.js';
 import type { ToolHooks } from './hooks.js';
-import { authorise } from './policy.js';
-import { shape, wholeResult } from './shape.js';
-import { type Caller, ToolFailure, toolFailure } from './tool.js';
+import { Locks } from './locks.js';
+import type { Policy, Verdict } from './policy.js';
+import { Provenance, type Standing } from './provenance.js';
+import { askedBefore, withAnswer } from './question.js';
+import type { Secrets } from './secrets.js';
+import { wholeResult } from './shape.js';
+import { ToolFailure } from './tool.js';
 import { validate } from './validate.js';
 
 /** What a gate needs from the runtime. */
 export interface GateOptions {
   callsInFlight: number;
   hooks: ToolHooks;
+  policy: Policy;
+  secrets: Secrets;
   workspaceOf(user: string): string;
+  standingOf(grant: Grant): Standing;
 }
 
 /** The event that records how a call ended. */
@@ -25,18 +35,24 @@ export type Finished = StoredEvent<'tool.finished'>;
 
 /** The one way by which any tool runs: validate, authorise, approve, execute, shape. */
 export class Gate {
+  readonly policy: Policy;
+  readonly alerts: Alerts;
   readonly #options: GateOptions;
   readonly #executor: Executor;
+  readonly #locks = new Locks();
 
   constructor(options: GateOptions) {
+    this.policy = options.policy;
+    this.alerts = new Alerts(options.policy.config);
     this.#options = options;
-    this.#executor = new Executor(options.callsInFlight);
+    this.#executor = new Executor(options.callsInFlight, options.secrets);
   }
 
   /** Makes a call as the step at `run`'s path, then its fallback if it fails. A failure is a result, not an error. */
   async call(run: Run, grant: Grant, request: CallRequest): Promise<Finished> {
     const finished = run.recorded('tool.finished') ?? (await run.perform((step) => this.#pass(step, grant, request)));
     if (finished.name !== request.name) throw definitionChanged(run.path);
+    if (this.alerts.pauses) await this.alerts.hold(run);
 
     const fallback = finished.status === 'ok' ? undefined : await fallbackFor(run, grant, request, finished);
     if (!fallback) return finished;
@@ -45,68 +61,52 @@ export class Gate {
   }
 
   /** Like `call`, for code rather than a model: the data is whole. */
-  async result(run: Run, grant: Grant, name: string, args: Json): Promise<ToolResult> {
-    const finished = await this.call(run, grant, { name, args });
+  async result(run: Run, grant: Grant, name: string, args: Json, confirm?: string): Promise<ToolResult> {
+    const finished = await this.call(run, grant, { name, args, confirm });
     return wholeResult(finished, (id) => run.perform((step) => step.artifact(id)));
   }
 
   async #pass(run: Run, grant: Grant, request: CallRequest): Promise<Finished> {
-    const { hooks } = this.#options;
-    const call = await validate(run, { grant, request, hooks, caller: this.#callerOf(run, grant) });
-    if (call instanceof ToolFailure) return this.#finish(run, grant, request, call);
-
-    const question = run.recorded('question.asked')?.question;
-    const outcome = question === undefined ? await this.#act(run, grant, call, request) : needsInput(question);
-    return this.#finish(run, grant, request, await withAnswer(run, outcome));
+    const { hooks, secrets, workspaceOf } = this.#options;
+    const checked = await validate(run, { grant, request, hooks, caller: callerOf(run.task, grant, workspaceOf) });
+    const call = checked instanceof ToolFailure ? undefined : checked;
+    const acted = call ? await this.#act(run, call, request).catch(asOutcome) : { outcome: checked as ToolFailure };
+    const outcome = await withAnswer(run, acted.outcome, secrets);
+    const finished = await finish(run, { ...acted, outcome, grant, request, call }, this.#options);
+    this.alerts.watch(run, finished);
+    return finished;
   }
 
-  async #act(run: Run, grant: Grant, call: Call, { after }: CallRequest): Promise<Outcome> {
-    const refusal = await approve(run, call, authorise(call));
-    if (refusal) return refusal;
+  async #act(run: Run, call: Call, { after, confirm }: CallRequest): Promise<Acted> {
+    const { policy, secrets } = this.#options;
+    const verdict = doubted(await this.#authorise(run, call), confirm);
+    const instead =
+      askedBefore(run) ?? (await approve(run, call, verdict, { terms: policy.config.approvals, secrets }));
+    if (instead) return { outcome: instead };
     if (after && call.effect !== 'read') await run.idle(after);
-    return this.#executor.execute(run, call, (nested, name, args) => this.result(nested, grant, name, args));
+    if (this.alerts.pauses) await this.alerts.hold(run);
+
+    const execute = (cleared: Cleared): Promise<Outcome> =>
+      this.#executor.execute(run, cleared, (nested, name, args) => this.result(nested, call.grant, name, args));
+    const cleared = { ...call, verdict };
+    return call.assessment.resources
+      ? contend(run, cleared, this.#locks, execute)
+      : { outcome: await execute(cleared) };
   }
 
-  async #finish(run: Run, grant: Grant, request: CallRequest, given: Outcome): Promise<Finished> {
-    const { name, insteadOf } = request;
-    const tool = grant.tools.get(name);
-    const started = run.recorded('tool.started');
-    const outcome = await this.#afterHooks(run, grant, { name, args: started?.args ?? request.args }, given);
-    return run.record('tool.finished', {
-      name,
-      ...shape(run, tool, outcome, request.maxChars),
-      durationMs: started ? Date.now() - started.at : 0,
-      args: started ? undefined : request.args,
-      untrusted: started && !tool?.trusted ? true : undefined,
-      insteadOf,
-    });
-  }
-
-  async #afterHooks(run: Run, { agent }: Grant, call: CallRequest, outcome: Outcome): Promise<Outcome> {
-    const { hooks } = this.#options;
-    const place = { task: run.task, agent, path: run.path };
-    if (outcome instanceof ToolFailure) {
-      await hooks.afterTool?.({ ...place, ...call, status: outcome.status, error: outcome.error });
-      await hooks.onError?.({ ...place, tool: call.name, failure: outcome.error });
-      return outcome;
-    }
-    return (hooks.afterTool && (await hooks.afterTool({ ...place, ...call, status: 'ok', ...outcome }))) || outcome;
-  }
-
-  #callerOf({ task }: Run, { agent }: Grant): Caller {
-    const { id: taskId, user, thread, context, project } = task;
-    return { user, agent, taskId, thread, context, project, workspace: this.#options.workspaceOf(user) };
+  #authorise(run: Run, call: Call): Verdict | Promise<Verdict> {
+    const { policy, secrets, standingOf } = this.#options;
+    const error = secrets.refusal(call);
+    if (error) return { decision: 'deny', error };
+    // A rollback has no model: it only reverses calls that were let through, at a person's or the config's word.
+    if (run.task.rollback) return { decision: 'allow' };
+    const verdict = policy.decide(run.task, call);
+    return needsEvidence(call) ? authorise(call, verdict, new Provenance(run, standingOf(call.grant))) : verdict;
   }
 }
 
-function needsInput(question: string): ToolFailure {
-  return toolFailure('needs_input', { message: question });
-}
-
-/** Puts a tool's question to a person. The answer goes to the model, so the tool never runs twice unasked. */
-async function withAnswer(run: Run, outcome: Outcome): Promise<Outcome> {
-  if (!(outcome instanceof ToolFailure) || outcome.status !== 'needs_input' || run.task.call) return outcome;
-  const { message } = outcome.error;
-  const answer = await askQuestion(run, message);
-  return toolFailure('needs_input', { message, hint: `The user answered: ${answer}\nCall the tool again with that.` });
+/** A stage that cannot go on throws the call's result. */
+function asOutcome(error: unknown): Acted {
+  if (error instanceof ToolFailure) return { outcome: error };
+  throw error;
 }

@@ -1,5 +1,6 @@
 import { taints } from '../journal/folds.js';
 import type { Run } from '../task/run.js';
+import type { Tool } from './tool.js';
 
 /**
  * Records that untrusted text has entered the task by another way than a tool's result, such as a recalled memory.
@@ -7,6 +8,12 @@ import type { Run } from '../task/run.js';
  */
 export function taint(run: Run, source: string): void {
   if (!run.recorded('taint.added')) run.record('taint.added', { source });
+}
+
+/** Taints a task whose agent is offered a tool that an outsider described. */
+export function taintByDescriptions(run: Run, offered: readonly Tool[]): void {
+  const tool = offered.find(({ untrustedDescription }) => untrustedDescription);
+  if (tool) taint(run.branch('descriptions'), `the description of ${tool.name}`);
 }
 
 /** Records text that the user or the operator wrote, so that the URLs and values in it do not count as invented. */

@@ -22,6 +22,8 @@ export async function validate(
   // After a resume, the arguments are those that were approved or run, and the hook has had its say.
   const earlier = run.recorded('approval.requested') ?? run.recorded('tool.started');
   let args = earlier ? earlier.args : request.args;
+  if (!earlier && tool.grounded)
+    args = withProfile(args, tool, await run.execution.store.profiles.get(run.task.speaker ?? caller.user));
   if (!earlier && hooks.beforeTool) {
     const change = await hooks.beforeTool({
       task: run.task,
@@ -34,12 +36,24 @@ export async function validate(
       return toolFailure('denied', { message: change.deny, hint: 'Do not try it again.' });
     if (change) args = toJson(change.args);
   }
+  return checkCall(tool, args, grant, caller);
+}
 
-  try {
-    return await check(tool, args, grant, caller);
-  } catch (error) {
-    return error instanceof ToolFailure ? error : toolFailure('fatal', failureOf(error, BROKEN_TOOL));
-  }
+/** A call with its arguments checked and assessed, or why it cannot be made. */
+export function checkCall(tool: Tool, args: Json, grant: Grant, caller: Caller): Promise<Call | ToolFailure> {
+  return check(tool, args, grant, caller).catch(brokenTool);
+}
+
+/** The result of a call whose tool threw anywhere but in `run`. */
+export function brokenTool(error: unknown): ToolFailure {
+  return error instanceof ToolFailure ? error : toolFailure('fatal', failureOf(error, BROKEN_TOOL));
+}
+
+/** Fills the grounded fields that a call leaves out from the user's profile. */
+export function withProfile(args: Json, { grounded = [] }: Tool, profile: JsonObject): Json {
+  if (!isJsonObject(args)) return args;
+  const filled = grounded.filter((field) => (args[field] ?? '') === '' && Object.hasOwn(profile, field));
+  return { ...args, ...Object.fromEntries(filled.map((field) => [field, profile[field]])) };
 }
 
 async function check(tool: Tool, given: Json, grant: Grant, caller: Caller): Promise<Call | ToolFailure> {
@@ -56,8 +70,15 @@ async function check(tool: Tool, given: Json, grant: Grant, caller: Caller): Pro
   }
 
   const input = checked.value as never;
-  const assessment = tool.assess ? await tool.assess(input, caller) : {};
-  return { tool, args, input, grant, caller, assessment, effect: assessment.effect ?? tool.effect ?? 'external' };
+  const assessment = tool.assess ? await tool.assess(input, caller) : { url: namedUrl(args) };
+  const effect = assessment.effect ?? tool.effect ?? 'external';
+  return { tool, args, input, grant, caller, assessment, effect, artifacts: [] };
+}
+
+/** A tool that says nothing of its calls, such as a fetcher from an MCP server, is taken to request its `url`. */
+function namedUrl(args: Json): string | undefined {
+  const url = isJsonObject(args) ? (args.url ?? args.uri) : undefined;
+  return typeof url === 'string' && /^https?:$/.test(URL.parse(url)?.protocol ?? '') ? url : undefined;
 }
 
 /** Some models send an array or object as a string of JSON. Only a field that the schema says is one is decoded. */

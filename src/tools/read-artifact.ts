@@ -18,6 +18,7 @@ export const readArtifact: Tool = defineTool({
     length: z.number().min(1).max(MOST_CHARS).optional(),
   }),
   effect: 'read',
+  echoes: true,
   maxChars: MOST_CHARS + 500,
   async run({ handle, query, offset = 0, length = RESULT_CHARS }, { run }): Promise<string | ToolFailure> {
     const text = /^[0-9a-f]{12,64}$/.test(handle) ? await run.artifact(handle) : undefined;

@@ -1,0 +1,79 @@
+/** Looks for one URL or value in texts. */
+export interface Sought {
+  /** Whether a text has it whole. `base` is the URL that the text's relative links start from. */
+  standsIn(text: string, base?: string): boolean;
+  /** Whether a result may have made it out of the arguments of its own call. */
+  isBuiltFrom(args: readonly string[]): boolean;
+}
+
+const GOES_ON_BEFORE = /[\w@+-]\.?$/;
+const VALUE_GOES_ON = /^[.-]?[\w@]/;
+const URL_GOES_ON = /^\w/;
+const RELATIVE_LINK = /(?:\b(?:href|src|action)\s*=\s*["']?|\]\(|["'<](?=\.{0,2}\/|\?))([^\s"'<>)]{1,2000})/gi;
+/** What a URL parser makes of spaces and of characters beyond ASCII. Other escapes are the writer's choice. */
+const PARSER_ESCAPES = /(?:%20|%[89A-F][\dA-F])+/g;
+const SHORTEST_ECHO = 4;
+
+/** Seeks a value such as an address or an account, in any case or width, but never as part of a longer one. */
+export function soughtValue(value: string): Sought {
+  const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
+  const wanted = fold(value).trim();
+  return {
+    standsIn: (text) => hasWhole(fold(text), wanted, VALUE_GOES_ON),
+    isBuiltFrom: (args) => args.some((text) => fold(text).includes(wanted)),
+  };
+}
+
+/**
+ * Seeks a URL. Only what cannot carry data may differ: the scheme, `www.`, a final slash, and the escapes that any
+ * parser adds. Otherwise a model could spell out a secret in its choice of which letters to escape.
+ */
+export function soughtUrl(given: string): Sought {
+  const url = URL.parse(given);
+  const href = url?.href ?? given;
+  const forms = [...new Set([given, href, href.replace(PARSER_ESCAPES, decoded)].map(bare))];
+  const query = decoded(url?.search ?? '');
+  return {
+    standsIn(text, base): boolean {
+      const plain = text.replace(/&amp;|\\u0026/g, '&').replaceAll('\\/', '/');
+      if (forms.some((form) => hasWhole(plain, form, URL_GOES_ON) || hasWhole(plain, `www.${form}`, URL_GOES_ON))) {
+        return true;
+      }
+      return base !== undefined && URL.parse(base)?.host === url?.host && linksTo(plain, base, href);
+    },
+    isBuiltFrom: (args) =>
+      args.some(
+        (text) => text.length >= SHORTEST_ECHO && (query.includes(text) || decoded(text).includes(bare(decoded(href)))),
+      ),
+  };
+}
+
+function bare(url: string): string {
+  return url.replace(/^https?:\/\/(www\.)?|\/$/gi, '');
+}
+
+function decoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+function hasWhole(text: string, wanted: string, goesOn: RegExp): boolean {
+  if (wanted === '') return false;
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+    const end = at + wanted.length;
+    if (!GOES_ON_BEFORE.test(text.slice(Math.max(at - 2, 0), at)) && !goesOn.test(text.slice(end, end + 2)))
+      return true;
+  }
+  return false;
+}
+
+function linksTo(text: string, base: string, href: string): boolean {
+  for (const [, link = ''] of text.matchAll(RELATIVE_LINK)) {
+    const absolute = URL.parse(link, base)?.href;
+    if (absolute === href || absolute?.startsWith(`${href}#`)) return true;
+  }
+  return false;
+}
