@@ -1,8 +1,12 @@
 export type { Hooks } from './agent/hooks.js';
+export type { AuditEntry } from './audit/entries.js';
+export type { Head } from './audit/signer.js';
+export type { Verification } from './audit/verify.js';
 export { type Failure, ReachError } from './base/error.js';
 export type { Json, JsonObject } from './base/json.js';
 export type { AgentOptions } from './config/agent.js';
 export { loadConfig } from './config/load.js';
+export type { Rollback } from './gate/rollback.js';
 export {
   type Assessment,
   type Caller,
@@ -32,6 +36,7 @@ export type { Artifact } from './runtime/artifacts.js';
 export type { Capabilities } from './runtime/capabilities.js';
 export type { Check } from './runtime/doctor.js';
 export type { Key } from './runtime/keys.js';
+export type { Explanation } from './runtime/policy.js';
 export type { Actor, TaskRequest } from './runtime/request.js';
 export { createRuntime, type Runtime, type RuntimeOptions } from './runtime/runtime.js';
 export type { TaskHandle } from './runtime/task-handle.js';

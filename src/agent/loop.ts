@@ -3,6 +3,7 @@ import type { Agent } from './agent.js';
 import { AnswerReader } from './answer.js';
 import { makeCalls } from './calls.js';
 import { type AgentInput, Conversation } from './conversation.js';
+import { offer } from './offer.js';
 import { Progress } from './progress.js';
 import { REPEAT_WARNING } from './prompts.js';
 
@@ -10,7 +11,8 @@ import { REPEAT_WARNING } from './prompts.js';
  * The agent loop: ask the model, make its calls, and go round until it answers or a budget is spent.
  * Every model call and tool call is a recorded step, so a resume is just this function run again.
  */
-export async function runAgent(run: Run, agent: Agent, input: AgentInput): Promise<unknown> {
+export async function runAgent(run: Run, defined: Agent, input: AgentInput): Promise<unknown> {
+  const agent = offer(run, defined);
   const conversation = await Conversation.open(run, agent, input);
   const progress = new Progress(run, agent);
   const answers = new AnswerReader(agent.output);

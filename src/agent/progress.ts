@@ -28,8 +28,13 @@ export class Progress {
   /** Gives the number of the next step, or throws the failure report if a budget is spent. */
   next(): number {
     for (const name of ['failures', 'stalledSteps', 'steps'] as const) {
-      const limit = this.#agent.budget[name];
-      if (this.#counts[name] >= limit) throw this.#report(name, limit);
+      // A sub-agent's spent budget is its parent's to deal with.
+      const own = this.#run.path === '' ? this.#run.execution : undefined;
+      const limit = this.#agent.budget[name] * (own?.allowance(name) ?? 1);
+      if (this.#counts[name] < limit) continue;
+      const report = this.#report(name, limit);
+      own?.overspent(name, { code: report.code, message: report.message, hint: report.hint });
+      throw report;
     }
     return ++this.#counts.steps;
   }

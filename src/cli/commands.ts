@@ -20,6 +20,9 @@ export const COMMANDS: Entry[] = [
   entry('workflow', 'Check and draw workflows', () => import('./commands/workflow.js')),
   entry('memory', 'See and change what is remembered of a user', () => import('./commands/memory.js')),
   entry('knowledge', 'Index and search documents', () => import('./commands/knowledge.js')),
+  entry('policy', 'Say which rule decides a call', () => import('./commands/policy.js')),
+  entry('profile', 'Keep what is known for certain of a user', () => import('./commands/profile.js')),
+  entry('audit', 'List, verify, export and erase the record', () => import('./commands/audit.js')),
   entry('init', 'Start a project in this folder', () => import('./commands/init.js')),
   entry('doctor', 'Check the config and this machine', () => import('./commands/doctor.js')),
 ];

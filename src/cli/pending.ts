@@ -5,7 +5,7 @@ import { safeJson, safeLine, safeText } from './safe-text.js';
 import type { RuntimeSession, Session } from './session.js';
 
 /** Somebody else may answer while the prompt is open. The task then goes on by their answer. */
-const ANSWERED_ELSEWHERE = ['approval_not_found', 'no_question'];
+const ANSWERED_ELSEWHERE = ['approval_not_found', 'approval_expired', 'no_question'];
 
 /** What a task waits for, whole, with the commands that answer it. */
 export function pendingText(session: Session, pending: Pending): string {
@@ -23,24 +23,34 @@ export async function askPending(session: RuntimeSession, pending: Pending): Pro
     return await (pending.kind === 'approval' ? askApproval(session, pending) : askQuestion(session, pending));
   } catch (error) {
     if (!(error instanceof ReachError && ANSWERED_ELSEWHERE.includes(error.code))) throw error;
-    session.screen.note('That had been answered elsewhere already, so this answer does not count.');
+    session.screen.note('That had expired or been answered elsewhere already, so this answer does not count.');
     return true;
   }
 }
 
 function requestText(pending: Pending): string {
   if (pending.kind === 'question') return `Question: ${safeText(pending.question)}`;
-  return `Approval needed: ${safeLine(pending.reason)}\n${safeLine(pending.tool)} ${safeJson(pending.args, 2)}`;
+  const call = `${safeLine(pending.tool)} ${safeJson(pending.args, 2)}`;
+  return [`Approval needed: ${safeLine(pending.reason)}`, call, safeText(pending.diff ?? '')].join('\n').trimEnd();
 }
 
-async function askApproval({ reach, signal }: RuntimeSession, { id }: Approval): Promise<boolean> {
+async function askApproval(session: RuntimeSession, approval: Approval): Promise<boolean> {
+  const { reach, signal } = session;
+  const { id } = approval;
   const answer = (await ask('Allow it? [y/N, or say why not] ', { signal, fresh: true }))?.trim();
   if (answer === undefined) return false;
   // An input method for Chinese may give full-width letters.
   const word = answer.normalize('NFKC');
-  if (/^(y|yes|是)$/i.test(word)) await reach.approvals.approve(id);
-  else await reach.approvals.deny(id, /^(n|no|否|)$/i.test(word) ? undefined : answer);
+  if (!/^(y|yes|是)$/i.test(word)) await reach.approvals.deny(id, /^(n|no|否|)$/i.test(word) ? undefined : answer);
+  else if (await confirms(session, approval)) await reach.approvals.approve(id, { confirm: true });
   return true;
+}
+
+/** A dangerous call takes a second yes, and one that a habit of pressing y does not give. */
+export async function confirms({ signal }: RuntimeSession, { dangerous }: Approval): Promise<boolean> {
+  if (!dangerous) return true;
+  const answer = await ask('This call is dangerous. Type "confirm" to run it: ', { signal, fresh: true });
+  return /^(confirm|确认)$/i.test(answer?.normalize('NFKC').trim() ?? '');
 }
 
 async function askQuestion({ reach, signal }: RuntimeSession, { id, taskId }: Question): Promise<boolean> {

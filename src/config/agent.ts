@@ -41,6 +41,10 @@ export const agentConfig = z.strictObject({
   memory: agentMemorySchema.default(false),
   /** The collections that the agent reads. */
   knowledge: agentKnowledgeSchema.default([]),
+  /** The data domains that it may touch, such as `tickets/east`. */
+  domains: z.array(z.string().min(1)).readonly().optional(),
+  /** What a spent budget leads to: a report, undoing the task's changes too, or a person who may extend it. */
+  onLimit: z.enum(['report', 'rollback', 'handover']).default('report'),
   network: networkConfig.optional(),
   limits: limits.prefault({}),
 });

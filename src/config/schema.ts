@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { Hooks } from '../agent/hooks.js';
+import { auditConfig } from '../audit/config.js';
+import { policyConfig, secretsConfig } from '../gate/config.js';
 import { embedderSchema, memoryStoreSchema } from '../memory/config.js';
 import { modelSchema, providersSchema } from '../models/config.js';
 import type { Progress } from '../models/local/progress.js';
@@ -56,6 +58,9 @@ export const configSchema = z.strictObject({
   sandbox: sandboxConfig.optional(),
   sql: sqlConfig.default({}),
   search: searchConfig.optional(),
+  policy: policyConfig.prefault({}),
+  secrets: secretsConfig.default({}),
+  audit: auditConfig.default({}),
   limits: limits.prefault({}),
   server: serverConfig.prefault({}),
 

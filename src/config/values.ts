@@ -22,6 +22,8 @@ const toolShape = z.looseObject({
   effect: z.enum(['read', 'write', 'external', 'dangerous']).optional(),
   timeoutMs: count.max(2 ** 31 - 1).optional(),
   rateLimit: z.strictObject({ calls: count, seconds: z.number().positive() }).optional(),
+  grounded: z.array(z.string()).optional(),
+  secrets: z.array(z.string()).optional(),
   run: functionValue(),
 });
 

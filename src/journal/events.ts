@@ -97,7 +97,7 @@ export interface Payloads extends TeamPayloads {
   'alert.raised': { kind: 'injection' | 'denials' | 'entropy' | 'afterHours'; message: string; pause?: true };
 
   'approval.requested': Omit<Approval, 'kind'>;
-  'approval.answered': { id: string; decision: 'approve' | 'deny'; reason?: string; by: string };
+  'approval.answered': { id: string; decision: 'approve' | 'deny'; reason?: string; expired?: true; by: string };
   'question.asked': Omit<Question, 'kind'>;
   'question.answered': { id: string; text: string; by: string };
 }

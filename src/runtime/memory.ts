@@ -32,7 +32,7 @@ export class MemoryPart {
       open: (): Promise<MemoryServices> => this.open(),
       collectionsOf: (agent: string): readonly string[] | undefined => parts.agents.configs.get(agent)?.knowledge,
       readerOf: (run: Run, grant: Pick<Grant, 'agent'>): Reader => this.#readerOf(run, grant),
-      pageReaderOf: (agent: string): PageReader => pageReader(parts.networkOf(agent)),
+      pageReaderOf: (agent: string): PageReader => pageReader(parts.networkOf({ agent })),
     };
     this.tools = [recallTool(services), searchKnowledgeTool(services), saveToKnowledgeTool(services)];
   }

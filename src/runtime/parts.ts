@@ -1,8 +1,12 @@
+import { join } from 'node:path';
+import { Checkpoints } from '../audit/checkpoints.js';
+import { Signer } from '../audit/signer.js';
 import { messageOf } from '../base/error.js';
 import { configPath } from '../config/folders.js';
 import type { Config } from '../config/schema.js';
-import { Gate } from '../gate/gate.js';
-import type { Tool } from '../gate/tool.js';
+import type { Gate } from '../gate/gate.js';
+import type { Secrets } from '../gate/secrets.js';
+import type { Caller, Tool } from '../gate/tool.js';
 import type { Task } from '../journal/task.js';
 import { Models } from '../models/models.js';
 import { Files } from '../sandbox/files/files.js';
@@ -11,6 +15,7 @@ import { Network } from '../sandbox/network/network.js';
 import type { NetworkRules } from '../sandbox/network/rules.js';
 import { Sandboxes } from '../sandbox/sandboxes.js';
 import type { Store } from '../store/store.js';
+import { isSpentBudget } from '../task/budget.js';
 import type { Execution, Program } from '../task/execution.js';
 import { Scheduler } from '../task/scheduler.js';
 import { askUser } from '../tools/ask-user.js';
@@ -21,10 +26,13 @@ import { sqlTools } from '../tools/sql/index.js';
 import { updateNotes } from '../tools/update-notes.js';
 import { webTools } from '../tools/web/index.js';
 import { Agents } from './agents.js';
+import { gateOf, secretsOf } from './gate.js';
 import { MemoryPart } from './memory.js';
 import { programFor } from './programs.js';
+import { rollBackTask } from './rollback.js';
 import { Teams } from './teams.js';
 import { Toolbox } from './toolbox.js';
+import { Upkeep } from './upkeep.js';
 
 /** The parts of one runtime, wired together. Making one costs almost nothing: each loads what it needs on first use. */
 export class Parts {
@@ -37,15 +45,18 @@ export class Parts {
   readonly network: Network;
   readonly sandboxes: Sandboxes;
   readonly models: Models;
+  readonly secrets: Secrets;
   readonly gate: Gate;
   readonly memory = new MemoryPart(this);
+  readonly checkpoints: Checkpoints;
   readonly toolbox: Toolbox;
   readonly agents: Agents;
   readonly teams = new Teams(this);
   readonly scheduler: Scheduler;
+  readonly #upkeep: Upkeep;
 
   constructor(config: Config, folders: Folders, store: Store) {
-    const { limits, hooks, providers, onProgress } = config;
+    const { limits, providers, onProgress } = config;
     this.config = config;
     this.folders = folders;
     this.project = config.project && configPath(config, config.project);
@@ -55,14 +66,14 @@ export class Parts {
     this.sandboxes = new Sandboxes({
       files: this.files,
       config: { ...config.sandbox, software: config.sandbox?.software?.map((path) => configPath(config, path)) },
-      rulesOf: ({ agent }): NetworkRules => (agent ? this.networkOf(agent) : this.network).rules,
+      rulesOf: (client): NetworkRules => this.networkOf(client).rules,
     });
     this.models = new Models({ providers, modelCalls: limits.modelCalls, onProgress });
-    this.gate = new Gate({
-      callsInFlight: limits.toolCalls,
-      hooks,
-      workspaceOf: (user): string => this.files.workspaceOf(user),
-    });
+    this.secrets = secretsOf(config);
+    this.gate = gateOf(this);
+    const key = configPath(config, config.audit.key ?? join(folders.data, 'audit.key'));
+    this.checkpoints = new Checkpoints(store.database, new Signer(key));
+    store.commits.listen((committed) => this.checkpoints.note(committed));
 
     const builtIn = this.#builtInTools();
     const inline = Object.values(config.agents).flatMap(({ tools }) =>
@@ -80,16 +91,22 @@ export class Parts {
       programFor: (submission): Program => programFor(this, submission),
       onStopped: (task, execution): Promise<void> => this.#onStopped(task, execution),
     });
+    this.#upkeep = new Upkeep(this);
   }
 
-  /** The network as an agent may use it. */
-  networkOf(agent: string): Network {
-    return this.network.narrow(this.agents.configs.get(agent)?.network);
+  /** The network as an agent may use it, which is never more than those above it may. */
+  networkOf({ agent = '', parents = [] }: Partial<Pick<Caller, 'agent' | 'parents'>>): Network {
+    return [...parents, agent].reduce(
+      (outer, name) => outer.narrow(this.agents.configs.get(name)?.network),
+      this.network,
+    );
   }
 
   async close(drainMs: number): Promise<void> {
     await this.memory.settle();
+    await this.#upkeep.stop();
     await this.scheduler.close(drainMs);
+    await this.checkpoints.flushOrWarn();
     await Promise.all([this.memory.close(), this.models.close(), this.network.close(), this.sandboxes.close()]);
     await this.store.close();
   }
@@ -100,7 +117,7 @@ export class Parts {
       ...fileTools(files),
       ...codeTools({ files, sandboxes: this.sandboxes, commands: config.sandbox?.commands }),
       ...sqlTools(config.sql, (path) => configPath(config, path)),
-      ...webTools({ files, search: config.search, networkFor: ({ agent }) => this.networkOf(agent) }),
+      ...webTools({ files, search: config.search, networkFor: (caller) => this.networkOf(caller) }),
       askUser,
       readArtifact,
       updateNotes,
@@ -110,6 +127,9 @@ export class Parts {
   async #onStopped(task: Task, execution: Execution): Promise<void> {
     await this.memory.onStopped(task);
     if (task.status !== 'failed') return;
+    if (isSpentBudget(task.failure) && this.agents.configs.get(task.agent)?.onLimit === 'rollback') {
+      await rollBackTask(this, task).catch((error) => process.emitWarning(messageOf(error)));
+    }
     try {
       await this.config.hooks.onError?.({ task: execution.task, agent: task.agent, path: '', failure: task.failure });
     } catch (error) {

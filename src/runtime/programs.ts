@@ -8,6 +8,7 @@ import type { Program } from '../task/execution.js';
 import { definitionChanged, type Run } from '../task/run.js';
 import { REVIEWER, reviewProgram } from './memory-review.js';
 import type { Parts } from './parts.js';
+import { rollbackProgram } from './rollback.js';
 
 /** The name under which a direct tool call is recorded when it is not made as any agent. */
 export const NO_AGENT = '(direct)';
@@ -16,15 +17,18 @@ export const NO_AGENT = '(direct)';
 export function programFor(parts: Parts, submission: Submission): Program {
   if (submission.agent === REVIEWER) return reviewProgram(parts, submission);
   checkNeeds(parts, submission);
+  if (submission.rollback) return rollbackProgram(parts);
   if (submission.call) return directCall(parts, submission.agent, submission.call);
 
   const config = parts.agents.configOf(submission.agent);
   const agent = isTeam(config) ? undefined : parts.agents.get(submission.agent, submission.model);
-  return { budget: config.limits, run: (run): Promise<unknown> => runTask(run, parts, agent) };
+  const handover = config.onLimit === 'handover' ? { approvers: parts.config.policy.approvals.approvers } : undefined;
+  return { budget: config.limits, handover, run: (run): Promise<unknown> => runTask(run, parts, agent) };
 }
 
-async function runTask(run: Run, { config, teams, memory }: Parts, agent: Agent | undefined): Promise<unknown> {
+async function runTask(run: Run, { config, teams, gate, memory }: Parts, agent: Agent | undefined): Promise<unknown> {
   const { task } = run;
+  await gate.alerts.screen(run);
   const { beforeTask } = config.hooks;
   const change = beforeTask && (await run.step('before', ({ path }) => beforeTask({ task, agent: task.agent, path })));
   const input = await memory.inputFor(run, change ? change.input : task.input);

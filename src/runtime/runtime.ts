@@ -14,11 +14,14 @@ import { openStore } from '../store/store.js';
 import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
 import { Artifacts } from './artifacts.js';
+import { Audit } from './audit.js';
 import { type Capabilities, capabilitiesOf } from './capabilities.js';
 import { type Check, doctor } from './doctor.js';
 import { Keys } from './keys.js';
 import { type KnowledgeApi, knowledgeApi, type MemoryApi, memoryApi } from './memory-api.js';
 import { Parts } from './parts.js';
+import { PolicyView } from './policy.js';
+import { Profiles } from './profiles.js';
 import { programFor } from './programs.js';
 import { requestSchema, type TaskRequest } from './request.js';
 import { submitOnce } from './submit-once.js';
@@ -63,6 +66,9 @@ export async function createRuntime<const Agents extends AgentMap = { assistant:
 export class Runtime<Agents extends AgentMap = AgentMap> {
   readonly tasks: TaskList;
   readonly approvals: Approvals;
+  readonly policy: PolicyView;
+  readonly profiles: Profiles;
+  readonly audit: Audit;
   readonly tools: Tools;
   readonly threads: Threads;
   readonly artifacts: Artifacts;
@@ -80,6 +86,9 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.#parts = parts;
     this.tasks = new TaskList(parts);
     this.approvals = new Approvals(parts);
+    this.policy = new PolicyView(parts);
+    this.profiles = new Profiles(parts);
+    this.audit = new Audit(parts);
     this.tools = new Tools(parts);
     this.threads = new Threads(parts.store);
     this.artifacts = new Artifacts(parts.scheduler);
@@ -103,7 +112,8 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     const needs = agents.toolsOf(agent).map(({ name }) => name);
     const user = (await this.threads.ownerOf(asked.thread, asked)) as string;
     const speaker = user === asked.user ? undefined : asked.user;
-    const submission: Submission = { ...asked, agent, user, speaker, origin: config.origin, project, needs };
+    const input = this.#parts.secrets.redact(asked.input);
+    const submission: Submission = { ...asked, input, agent, user, speaker, origin: config.origin, project, needs };
     const program = programFor(this.#parts, submission);
     const id = await (idempotencyKey === undefined
       ? scheduler.submit(submission, program)

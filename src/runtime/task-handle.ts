@@ -1,12 +1,14 @@
 import { ReachError } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import { parse } from '../config/parse.js';
+import type { Rollback } from '../gate/rollback.js';
 import type { StoredEvent, TaskEvent } from '../journal/events.js';
 import type { Task } from '../journal/task.js';
 import type { TaskRow } from '../store/tasks.js';
 import { findTask, readTask, waitForTask, watchTask } from '../task/watch.js';
 import type { Parts } from './parts.js';
 import { type Actor, messageText } from './request.js';
+import { rollBackTask } from './rollback.js';
 
 /** A task by its id, wherever it runs. Holding a handle keeps nothing in memory. */
 export class TaskHandle<Output = Json> {
@@ -52,13 +54,18 @@ export class TaskHandle<Output = Json> {
     await this.#parts.scheduler.cancel(this.id);
   }
 
+  /** Undoes what an ended task did, last call first, and says what still stands. Asking again repeats nothing. */
+  async rollback(actor: Actor = {}): Promise<Rollback> {
+    return rollBackTask(this.#parts, await this.#find(actor));
+  }
+
   /** Answers the task's question, or the one with the id `question` if it has several, and resumes it. */
   async answer(text: string, { question, ...actor }: Actor & { question?: string } = {}): Promise<void> {
     const { store, scheduler } = this.#parts;
     parse(messageText, text, 'the answer', 'invalid_request');
     const { owner } = await this.#find(actor);
     const [open] = await store.inbox.pending({ task: this.id, kind: 'question', id: question });
-    const payload = open && { id: open.id, text, by: actor.user ?? owner };
+    const payload = open && { id: open.id, text: this.#parts.secrets.redact(text), by: actor.user ?? owner };
     if (payload && (await scheduler.answer(this.id, { type: 'question.answered', payload }))) return;
     throw new ReachError({
       code: 'no_question',

@@ -4,7 +4,8 @@ import type { Task } from '../journal/task.js';
 import { readTask } from '../task/watch.js';
 import type { Parts } from './parts.js';
 
-const querySchema = z.strictObject({
+/** Which tasks to list. */
+export const querySchema = z.strictObject({
   user: z.string().optional(),
   agent: z.string().optional(),
   thread: z.string().optional(),

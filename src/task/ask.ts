@@ -1,3 +1,4 @@
+import { toJson } from '../base/json.js';
 import type { Payloads, StoredEvent } from '../journal/events.js';
 import type { Run } from './run.js';
 
@@ -15,7 +16,11 @@ export function askApproval(
   request: Omit<Payloads['approval.requested'], 'id' | 'taskId'>,
 ): Promise<StoredEvent<'approval.answered'>> {
   if (!run.recorded('approval.requested')) {
-    run.record('approval.requested', { id: run.nextRequestId(), taskId: run.task.id, ...request });
+    run.record('approval.requested', {
+      id: run.nextRequestId(),
+      taskId: run.task.id,
+      ...(toJson(request) as typeof request),
+    });
   }
   return run.answer('approval.answered');
 }

@@ -46,6 +46,11 @@ export function budgetFailure(name: BudgetName, limit: number, where: string): F
   };
 }
 
+/** Whether a failure is the report on a spent budget. */
+export function isSpentBudget({ code }: Failure): boolean {
+  return Object.values(REPORTS).some((report) => report.code === code);
+}
+
 /** The budget, if any, that has nothing left for the next call. */
 export function spentBudget(budget: TaskBudget, usage: Usage, next: 'model' | 'tool'): keyof TaskBudget | undefined {
   if (usage.inputTokens + usage.outputTokens >= budget.tokens) return 'tokens';

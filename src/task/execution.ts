@@ -8,7 +8,8 @@ import type { Task } from '../journal/task.js';
 import type { Mail } from '../store/inbox.js';
 import type { Store } from '../store/store.js';
 import { Activity, type Workload } from './activity.js';
-import { budgetFailure, COST_UNKNOWN, spentBudget, type TaskBudget, whereStuck } from './budget.js';
+import { type BudgetName, budgetFailure, COST_UNKNOWN, spentBudget, type TaskBudget, whereStuck } from './budget.js';
+import { allowance, type Handover, handOver } from './handover.js';
 import type { LiveJournal } from './live-journal.js';
 import { type Outcome, recordOutcome } from './outcome.js';
 import { Run, type TaskInfo } from './run.js';
@@ -16,6 +17,7 @@ import { Run, type TaskInfo } from './run.js';
 /** What a task runs: plain async code over recorded steps, started from the top on every resume. */
 export interface Program {
   budget: TaskBudget;
+  handover?: Handover;
   run(run: Run): Promise<unknown>;
 }
 
@@ -34,6 +36,7 @@ export class Execution implements Workload {
   readonly #outcome = deferred<Outcome>();
   readonly #parked = new Map<string, Deferred<void>>();
   #budget: TaskBudget | undefined;
+  #handover: Handover | undefined;
   #deadline: NodeJS.Timeout | undefined;
   #onIdle: (() => void) | undefined;
   #busy = 0;
@@ -61,8 +64,12 @@ export class Execution implements Workload {
   start(program: Program): void {
     if (this.#stopped) return;
     this.journal.append('', 'task.started', {});
-    this.#budget = program.budget;
-    const leftMs = (program.budget.seconds - this.journal.meter.usage.seconds) * 1000;
+    this.#handover = program.handover;
+    const limits = Object.entries(program.budget) as [BudgetName, number][];
+    const extended = program.handover && limits.map(([name, limit]) => [name, limit * this.allowance(name)]);
+    const budget: TaskBudget = extended ? Object.fromEntries(extended) : program.budget;
+    this.#budget = budget;
+    const leftMs = (budget.seconds - this.journal.meter.usage.seconds) * 1000;
     this.#deadline = setTimeout(() => this.#overspend('seconds'), Math.min(leftMs, LONGEST_TIMER_MS));
     void this.#run(program);
   }
@@ -83,6 +90,18 @@ export class Execution implements Workload {
     const spent = spentBudget(this.#budget as TaskBudget, this.journal.meter.usage, next);
     if (spent) this.#overspend(spent);
     this.signal.throwIfAborted();
+  }
+
+  /** How many times over the task may use a budget. */
+  allowance(name: BudgetName): number {
+    return this.#handover ? allowance(this.journal, name) : 1;
+  }
+
+  /** Ends the run on a spent budget: it fails, or waits for a person who may extend it. */
+  overspent(name: BudgetName, failure: Failure): void {
+    if (this.#stopped) return;
+    const waits = this.#handover && handOver(this.journal, name, failure, this.#handover);
+    this.stop(waits ? { kind: 'waiting' } : { kind: 'failed', failure });
   }
 
   /** Puts mail into the journal and wakes the branch that waits for it. Delivering it twice does no harm. */
@@ -144,10 +163,8 @@ export class Execution implements Workload {
 
   #overspend(name: keyof TaskBudget): void {
     const priceless = name === 'cost' && this.journal.meter.usage.cost === undefined;
-    const failure: Failure = priceless
-      ? COST_UNKNOWN
-      : budgetFailure(name, this.#budget?.[name] ?? 0, whereStuck(this.journal.events));
-    this.stop({ kind: 'failed', failure });
+    if (priceless) this.stop({ kind: 'failed', failure: COST_UNKNOWN });
+    else this.overspent(name, budgetFailure(name, this.#budget?.[name] ?? 0, whereStuck(this.journal.events)));
   }
 
   async #grace(): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { EXIT } from '../exit.js';
 import { continueTask } from '../follow.js';
-import { pendingText } from '../pending.js';
+import { confirms, pendingText } from '../pending.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 
 /** `reach approvals` */
@@ -10,7 +11,11 @@ export function define(approvals: Command): void {
     .description('Show each waiting call with its exact arguments')
     .option('--user <id>', "only this user's")
     .action(withRuntime(list));
-  approvals.command('approve <id>').description('Let a call run, and follow its task').action(withRuntime(approve));
+  approvals
+    .command('approve <id>')
+    .description('Let a call run, and follow its task')
+    .option('--confirm', 'give the second confirmation that a dangerous call takes')
+    .action(withRuntime(approve));
   approvals
     .command('deny <id> [reason...]')
     .description('Refuse a call, telling the model why, and follow its task')
@@ -23,8 +28,16 @@ async function list(session: RuntimeSession<{ user?: string }>): Promise<void> {
   session.print({ items, next: null }, blocks.join('\n\n') || 'No call waits for approval.');
 }
 
-function approve(session: RuntimeSession, id: string): Promise<void> {
-  return decide(session, id, () => session.reach.approvals.approve(id));
+async function approve(session: RuntimeSession<{ confirm?: boolean }>, id: string): Promise<void> {
+  let { confirm } = session.options;
+  const approval = (await session.reach.approvals.list()).find((waiting) => waiting.id === id);
+  if (approval?.dangerous && session.interactive && !confirm) {
+    session.screen.note(pendingText(session, approval));
+    confirm = await confirms(session, approval);
+    process.exitCode = EXIT.waiting;
+    if (!confirm) return;
+  }
+  return decide(session, id, () => session.reach.approvals.approve(id, { confirm }));
 }
 
 function deny(session: RuntimeSession, id: string, reason: string[]): Promise<void> {

@@ -6,6 +6,7 @@ import { continueTask } from '../follow.js';
 import { finishedCallText, table, timeText, usageText, valueText } from '../format.js';
 import { positiveInteger } from '../options.js';
 import { pendingText } from '../pending.js';
+import { rollback } from '../rollback.js';
 import { safeJson, safeLine, safeText } from '../safe-text.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 
@@ -42,6 +43,10 @@ export function define(tasks: Command): void {
     .description("Answer a task's question, and follow the task")
     .option('--question <id>', 'which question, if it has several (default: the oldest)')
     .action(withRuntime(answer));
+  tasks
+    .command('rollback <id>')
+    .description("Undo a task's changes, and list what still stands")
+    .action(withRuntime(rollback));
   tasks.command('cancel <id>').description('Stop a task for good').action(withRuntime(cancel));
   tasks.command('resume <id>').description('Go on with an interrupted task, and follow it').action(withRuntime(resume));
 }

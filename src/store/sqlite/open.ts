@@ -40,7 +40,7 @@ async function useWriteAheadLog(connection: DatabaseSyncInstance): Promise<void>
   const deadline = Date.now() + LOCK_WAIT_MS;
   for (;;) {
     try {
-      return connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL');
+      return connection.exec('PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON');
     } catch (error) {
       if (!isBusy(error) || Date.now() > deadline) throw error;
       await sleep(Math.random() * 20);
