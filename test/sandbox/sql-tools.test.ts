@@ -129,7 +129,7 @@ describe('PostgreSQL', () => {
   test('a superuser, a giant row and a server that is not there each get a clear error', async () => {
     const codeOf = async (url, sql = 'SELECT 1') => (await (await open(url)).query(sql)).error.code;
     expect(await codeOf(server.urlOf('postgres'))).toBe('sql_privileged_role');
-    expect(await codeOf(server.urlOf('agent'), "SELECT repeat('x', 40000000)")).toBe('sql_result_too_large');
+    expect(await codeOf(server.urlOf('agent'), "SELECT repeat('x', 40000000)")).toBe('sql_too_large');
     expect(await codeOf(server.urlOf('agent').replace(':5432', ':1'))).toBe('sql_unreachable');
   });
 });

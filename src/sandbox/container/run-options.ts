@@ -22,7 +22,6 @@ export function runOptions({ limits, mounts, folder, env }: Launch, engine: Engi
     ...(engine.kind === 'podman' ? podmanOptions(seconds) : []),
     ...PROXY_VARIABLES.filter((name) => !(name in env)).map((name) => `--env=${name}=`),
     '--pull=never',
-    '--hostname=sandbox',
     `--workdir=${folder}`,
     `--memory=${memoryMb}m`,
     `--memory-swap=${memoryMb}m`,

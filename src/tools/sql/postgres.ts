@@ -1,7 +1,16 @@
 import { addAbortListener } from 'node:events';
 import pg from 'pg';
 import { type Failure, ReachError } from '../../base/error.js';
-import { MAX_RESULT_LENGTH, READ_ONLY, Rows, rejected, type Statement, type Table, unreachable } from './statement.js';
+import {
+  MAX_RESULT_LENGTH,
+  READ_ONLY,
+  Rows,
+  rejected,
+  type Statement,
+  type Table,
+  TOO_LARGE,
+  unreachable,
+} from './statement.js';
 
 const { BOOL, INT2, INT4, INT8, FLOAT4, FLOAT8 } = pg.types.builtins;
 
@@ -23,12 +32,6 @@ const PRIVILEGED: Failure = {
   message:
     "The database's role is a superuser or has access to the server's files, so no query can be held to reading.",
   hint: "Tell the user to connect as a plain role: CREATE ROLE agent LOGIN PASSWORD '…' IN ROLE pg_read_all_data;",
-};
-
-const TOO_LARGE: Failure = {
-  code: 'sql_result_too_large',
-  message: 'The result is too large, so the statement was stopped and changed nothing.',
-  hint: 'Select fewer or shorter columns.',
 };
 
 const COMMIT_LOST: Failure = {

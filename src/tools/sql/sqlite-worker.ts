@@ -4,16 +4,20 @@ import { constants, DatabaseSync, type DatabaseSyncInstance } from '@photostruct
 import type { Failure } from '../../base/error.js';
 import { READ_ONLY, Rows, rejected, type Statement, type Table, unreachable } from './statement.js';
 
-const HEAP_BYTES = 256 * 2 ** 20;
+const MAX_MEMORY_BYTES = 512 * 2 ** 20;
 const MOST_BUSY_MS = 5000;
 const ONLY_COMMENTS = /^(\s|;|--.*(\n|$)|\/\*([^*]|\*(?!\/))*\*\/)*$/;
 
 /** These reach beyond the connection, and so would outlast the statement. */
 const PROCESS_PRAGMAS = /^(hard_heap_limit|soft_heap_limit|temp_store_directory|data_store_directory)$/i;
 
-// If the runtime is killed during an endless statement, nobody else is left to end this process.
-const ORPHAN_WATCH = `setInterval(() => process.ppid === ${process.ppid} || process.kill(process.pid, 'SIGKILL'), 1000)`;
-new Worker(ORPHAN_WATCH, { eval: true }).unref();
+// SQLite holds the main thread and has no memory limit in this build. So another thread ends the process if it
+// grows too large, or if the runtime has been killed and nobody else is left to end an endless statement.
+const WATCH = `setInterval(() => {
+  const isOrphan = process.ppid !== ${process.ppid};
+  if (isOrphan || process.memoryUsage.rss() > ${MAX_MEMORY_BYTES}) process.kill(process.pid, 'SIGKILL');
+}, 100)`;
+new Worker(WATCH, { eval: true }).unref();
 
 /** Runs a statement. An error does not keep its class across processes, so it is returned as data. */
 export default function run(statement: Statement): Table | { failure: Failure } {
@@ -37,7 +41,6 @@ function open({ database, readOnly }: Statement): DatabaseSyncInstance {
   // SQLite would make an empty database of a mistyped path.
   statSync(database.url);
   const connection = new DatabaseSync(database.url, { readOnly, defensive: true, timeout: MOST_BUSY_MS });
-  connection.exec(`PRAGMA hard_heap_limit = ${HEAP_BYTES}`);
   // ATTACH and VACUUM INTO open other files, even from a read-only connection.
   connection.setAuthorizer((action, subject) => {
     const attaches = action === constants.SQLITE_ATTACH && subject !== '';

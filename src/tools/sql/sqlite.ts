@@ -1,6 +1,6 @@
 import { Tinypool } from 'tinypool';
 import { ReachError } from '../../base/error.js';
-import type { Statement, Table } from './statement.js';
+import { type Statement, type Table, TOO_LARGE } from './statement.js';
 
 /** Shared by the process. These are processes, because a thread cannot be ended while it is inside SQLite. */
 let pool: Tinypool | undefined;
@@ -15,7 +15,11 @@ export async function runOnSqlite(statement: Statement, signal: AbortSignal): Pr
     idleTimeout: 30_000,
     execArgv: [],
   });
-  const outcome = await pool.run(statement, { signal });
+  // The worker returns every error, so it rejects only by ending, which it does when out of memory.
+  const outcome = await pool.run(statement, { signal }).catch(() => {
+    signal.throwIfAborted();
+    return { failure: TOO_LARGE };
+  });
   if ('failure' in outcome) throw new ReachError(outcome.failure);
   return outcome;
 }

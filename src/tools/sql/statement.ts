@@ -62,6 +62,13 @@ export const READ_ONLY: Failure = {
   hint: 'To change data, use sql_execute if you have it.',
 };
 
+/** The statement needed too much memory. */
+export const TOO_LARGE: Failure = {
+  code: 'sql_too_large',
+  message: 'The statement needs too much memory, so it was stopped.',
+  hint: 'Select fewer or shorter values.',
+};
+
 /** The statement was stopped and rolled back. */
 export function timedOut({ seconds }: DatabaseConfig): Failure {
   const hint = 'Narrow it with WHERE or LIMIT, and check its joins.';
