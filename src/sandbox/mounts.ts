@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { type Dirent, existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { dirname, extname, join, posix, relative, sep } from 'node:path';
 import { isWithin } from './files/paths.js';
@@ -26,6 +26,7 @@ export type Mount =
 
 /** Installed packages are many, and their `.pem` files are public. */
 const UNSEARCHED = new Set(['node_modules', 'site-packages', '__pycache__']);
+const UNSEARCHED_IN_GIT = new Set(['objects', 'refs', 'logs', 'lfs']);
 
 /** Where a host path that is shared read-only appears inside: the same path, or on Windows `/C/…`. */
 export function insidePath(path: string): string {
@@ -79,26 +80,30 @@ async function secretsUnder(folder: string, share: Share, hidden: string[]): Pro
   // Its owner could open a closed folder from inside, and find what we did not.
   if (!entries) return folder === share.from ? [] : [{ kind: 'no-folder', at: pathIn(share, folder) }];
 
+  const isInGit = folder.split(sep).includes('.git');
   const mounts: Mount[] = [];
   const folders: string[] = [];
   for (const entry of entries) {
-    const isSecret = isSecretName(entry.name);
-    if (isSecret && entry.isFile()) mounts.push({ kind: 'no-file', at: pathIn(share, join(folder, entry.name)) });
-    if (!entry.isDirectory() || UNSEARCHED.has(entry.name)) continue;
-
+    const kind = coverOf(entry, isInGit, share);
+    const isSearched = entry.isDirectory() && !(isInGit ? UNSEARCHED_IN_GIT : UNSEARCHED).has(entry.name);
+    if (!kind && !isSearched) continue;
     const path = join(folder, entry.name);
     if (hidden.includes(path)) continue;
-    if (isSecret) mounts.push({ kind: 'no-folder', at: pathIn(share, path) });
-    else if (plainName(entry.name) === '.git') mounts.push(...repository(path, share));
-    else folders.push(path);
+    if (kind) mounts.push({ kind, from: path, at: pathIn(share, path) });
+    if (isSearched && kind !== 'no-folder') folders.push(path);
   }
   const deeper = await Promise.all(folders.map((path) => secretsUnder(path, share, hidden)));
   return [...mounts, ...deeper.flat()];
 }
 
-function repository(path: string, share: Share): Mount[] {
-  const at = pathIn(share, path);
-  const mounts: Mount[] = share.kind === 'writable' ? [{ kind: 'repository', from: path, at }] : [];
-  const hasConfig = statSync(join(path, 'config'), { throwIfNoEntry: false })?.isFile();
-  return hasConfig ? [...mounts, { kind: 'empty-file', at: `${at}/config` }] : mounts;
+/** Links need no cover: inside, they lead only to what the sandbox can see anyway. */
+function coverOf(entry: Dirent, isInGit: boolean, share: Share): Mount['kind'] | undefined {
+  const isRepository = share.kind === 'writable' && plainName(entry.name) === '.git';
+  const isSecret = isSecretName(entry.name);
+  if (entry.isDirectory() && isRepository) return 'repository';
+  if (entry.isDirectory()) return isSecret ? 'no-folder' : undefined;
+  if (!entry.isFile()) return undefined;
+  // Git stops at a config that it cannot read, and does without an empty one.
+  if (isInGit && entry.name === 'config') return 'empty-file';
+  return isSecret || isRepository ? 'no-file' : undefined;
 }

@@ -38,7 +38,13 @@ export function testConfinement(setUp) {
   });
 
   test('the file rules hold inside a workspace that is the whole project', async () => {
-    const more = { '.git/HEAD': 'main', '.git/config': 'SECRET', 'a,"b"/.ssh/key': 'SECRET', 'src/a.txt': 'old' };
+    const more = {
+      '.git/HEAD': 'main',
+      '.git/config': 'SECRET',
+      '.git/modules/lib/config': 'SECRET',
+      'a,"b"/.ssh/key': 'SECRET',
+      'src/a.txt': 'old',
+    };
     const { sh, at } = setUp({ content: { ...CONTENT, ...more }, workspace: '.' });
     const { stdout, stderr } = await sh(`grep -r SECRET .; mv .reach moved; mv .env moved; cat moved
       for path in reach.yaml skills/new .git/HEAD .reach/new src/a.txt; do echo new > $path && echo $path; done`);

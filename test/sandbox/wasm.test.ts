@@ -9,6 +9,7 @@ test.each([
   ['return "你好\\0😀"', '你好\0😀'],
   ['return [new Map([["a", 1n]]), new Set([2])]', [{ a: '1' }, [2]]],
   ['return null', null],
+  ['1234 * 5678;', 7006652],
   ['const unused = 1', undefined],
 ])('%s gives its value', async (code, value) => {
   expect(await makeSandboxes().evaluate(code)).toEqual({ value, logs: [] });
@@ -54,11 +55,17 @@ test.each([
   ['one huge string', '"x".repeat(2 ** 29)', 'sandbox_memory'],
   ['a flood of logs', 'for (;;) console.log()', 'sandbox_output'],
   ['a huge result', 'return "x".repeat(1e6)', 'sandbox_output'],
-  ['a flood of calls', 'for (;;) tools.echo()', 'sandbox_calls'],
+  ['an endless chain of calls', 'for (;;) await tools.echo()', 'sandbox_calls'],
 ])('%s is stopped, and the next script runs', async (_, code, expected, seconds = 30) => {
   const { evaluate } = makeSandboxes({ config: { limits: { seconds, scriptMemoryMb: 32, outputMb: 0.1 } } });
   expect((await evaluate(code, { call: echo })).failure?.code).toBe(expected);
   if (seconds === 30) expect((await evaluate('return 1')).value).toBe(1);
+});
+
+test('a script that is stopped starts none of its last calls', async () => {
+  const calls = [];
+  const result = await makeSandboxes().evaluate('for (;;) tools.send()', { call: (name) => calls.push(name) });
+  expect([result.failure.code, calls]).toEqual(['sandbox_calls', []]);
 });
 
 test('a script inherits nothing from the one before', async () => {

@@ -71,7 +71,6 @@ export class Workers {
           await worker.terminate();
           return;
         }
-        worker.postMessage({ type: 'end' });
         // A running script has a timer that keeps the process alive; an idle engine must not.
         worker.unref();
         this.#offer(engine);

@@ -5,9 +5,7 @@ export type Allowance = Record<'outputMb' | 'scriptMemoryMb' | 'calls', number>;
 export type Order =
   | { type: 'start'; code: string; now: number; seed: number; allowance: Allowance }
   /** The result of the oldest unanswered call, as JSON. */
-  | { type: 'result'; json: string }
-  /** The script is over. This one has no answer. */
-  | { type: 'end' };
+  | { type: 'result'; json: string };
 
 /** What a script engine tells the runtime. */
 export type Report =
@@ -15,8 +13,8 @@ export type Report =
   | { type: 'call'; name: string; json: string }
   | { type: 'log' | 'return' | 'throw'; text: string }
   | { type: 'limit'; limit: keyof Allowance }
-  /** Nothing is left to compute. An engine that is `spent` must not be given another script. */
-  | { type: 'idle'; spent: boolean };
+  /** Nothing is left to compute. If `reusable`, the script is over and the engine is fit for another. */
+  | { type: 'idle'; reusable: boolean };
 
 /** A script engine, in a worker or in another sandbox. It runs one script at a time. */
 export interface Engine {

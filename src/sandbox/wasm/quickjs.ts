@@ -40,7 +40,8 @@ export async function startQuickJs(
     return before;
   };
   const variant = (await import('@jitl/quickjs-wasmfile-release-sync')).default as unknown as QuickJSSyncVariant;
-  const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, { wasmMemory: memory as never }));
+  const options = { wasmMemory: memory, emscriptenModule: { printErr: (): void => {} } } as never;
+  const quickjs = await newQuickJSWASMModuleFromVariant(newVariant(variant, options));
 
   // Without memory even the error cannot be built, so whatever fails then has failed for that reason.
   const relay = (sent: Report): void =>
@@ -49,19 +50,15 @@ export async function startQuickJs(
   report({ type: 'ready' });
 
   return (order): void => {
-    if (order.type === 'end') {
-      realm?.dispose();
-      return;
-    }
-    let isBroken = false;
+    let isClean = false;
     try {
       if (order.type === 'start') realm = new Realm(quickjs, order, relay);
       else realm?.deliver(order.json);
+      isClean = realm?.disposeIfOver() ?? false;
     } catch (error) {
-      isBroken = true;
       relay({ type: 'throw', text: JSON.stringify(String(error)) });
     }
-    report({ type: 'idle', spent: isBroken || isFull || memory.buffer.byteLength > KEEP_BYTES });
+    report({ type: 'idle', reusable: isClean && !isFull && memory.buffer.byteLength <= KEEP_BYTES });
   };
 }
 
@@ -71,6 +68,7 @@ class Realm {
   readonly #prelude: QuickJSHandle;
   readonly #report: (report: Report) => void;
   readonly #left: Allowance;
+  #isOver = false;
 
   constructor(quickjs: QuickJSWASMModule, start: Order & { type: 'start' }, report: (report: Report) => void) {
     // QuickJS reads its clock from here.
@@ -87,7 +85,7 @@ class Realm {
     this.#prelude = vm.callFunction(setUp, vm.undefined, send, seed).unwrap();
     for (const handle of [send, seed, setUp]) handle.dispose();
 
-    const script = vm.evalCode(`(async function () {${start.code}\n})`, 'script', { type: 'global' });
+    const script = compile(vm, start.code);
     if (script.error) this.#enter('fail', script.error);
     else this.#enter('start', script.value);
   }
@@ -96,9 +94,16 @@ class Realm {
     this.#enter('deliver', this.#vm.newString(json));
   }
 
-  dispose(): void {
-    this.#prelude.dispose();
-    this.#vm.dispose();
+  /** Whether the script is over and has left nothing behind. QuickJS aborts on finding a leak. */
+  disposeIfOver(): boolean {
+    if (!this.#isOver) return false;
+    try {
+      this.#prelude.dispose();
+      this.#vm.dispose();
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   /** Calls the prelude, then runs the script until it has nothing left to do. */
@@ -113,6 +118,7 @@ class Realm {
       const fits = this.#spend('calls', 1) && this.#spend('scriptMemoryMb', text.length + name.length);
       if (fits) this.#report({ type, name, json: text });
     } else if (this.#spend('outputMb', text.length + LINE_COST)) {
+      this.#isOver ||= type !== 'log';
       this.#report({ type: type as 'log' | 'return' | 'throw', text });
     }
   }
@@ -124,4 +130,14 @@ class Realm {
     if (this.#left[limit] < 0) this.#report({ type: 'limit', limit });
     return this.#left[limit] >= 0;
   }
+}
+
+/** Models often give a bare expression for a function's body, and mean its value. */
+function compile(vm: QuickJSContext, code: string): ReturnType<QuickJSContext['evalCode']> {
+  const asFunction = (body: string): ReturnType<typeof compile> =>
+    vm.evalCode(`(async function () {${body}\n})`, 'script', { type: 'global' });
+  const expression = asFunction(`return (${code.trimEnd().replace(/;$/, '')}\n)`);
+  if (!expression.error) return expression;
+  expression.dispose();
+  return asFunction(code);
 }

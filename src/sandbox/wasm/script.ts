@@ -58,6 +58,7 @@ class ScriptRun {
   readonly #script: Script;
   readonly #limits: Limits;
   readonly #result: ScriptResult = { logs: [] };
+  readonly #unstarted: { name: string; json: string }[] = [];
   readonly #unanswered: Promise<ToolResult>[] = [];
   #msLeft: number;
   #isOver = false;
@@ -118,13 +119,9 @@ class ScriptRun {
 
   #hear(report: Report | undefined): void {
     switch (report?.type) {
-      case 'call': {
-        const result = this.#script.call(report.name, parseJson(report.json) ?? null);
-        // It is awaited in its turn, which may be after it has rejected.
-        result.catch(() => {});
-        this.#unanswered.push(result);
+      case 'call':
+        this.#unstarted.push(report);
         break;
-      }
       case 'log':
         this.#result.logs.push(String(parseJson(report.text)));
         break;
@@ -140,7 +137,8 @@ class ScriptRun {
         this.#fail(report.limit === 'calls' ? TOO_MANY_CALLS : breach(report.limit, this.#limits));
         break;
       case 'idle':
-        this.#isReusable = !report.spent;
+        this.#isReusable = report.reusable;
+        this.#startCalls();
         this.#endTurn();
         break;
       default:
@@ -149,7 +147,18 @@ class ScriptRun {
     }
   }
 
+  /** All of a turn's calls start together, so that a task which has to wait shows all their approvals at once. */
+  #startCalls(): void {
+    for (const { name, json } of this.#unstarted.splice(0)) {
+      const result = this.#script.call(name, parseJson(json) ?? null);
+      // It is awaited in its turn, which may be after it has rejected.
+      result.catch(() => {});
+      this.#unanswered.push(result);
+    }
+  }
+
   #fail(failure: Failure): void {
+    this.#unstarted.length = 0;
     this.#result.failure ??= failure;
     this.#isOver = true;
     this.#endTurn();
