@@ -3,7 +3,9 @@ import type { StoredEvent } from '../journal/events.js';
 import type { TaskStatus } from '../journal/task.js';
 import { VISIBLE } from '../store/members.js';
 import type { Store } from '../store/store.js';
+import type { TaskFilter } from '../store/tasks.js';
 import type { Actor } from './request.js';
+import type { Page } from './task-list.js';
 
 const POLL_MS = 300;
 /** An event is stamped before it is committed, perhaps by another machine's clock, so each look goes back a little. */
@@ -21,6 +23,8 @@ export interface Change {
   user: string;
   status: TaskStatus;
 }
+
+type RecentQuery = Omit<TaskFilter, 'agent'> & { since?: number; after?: string; limit: number };
 
 /** `reach.activity`: what all tasks are doing. */
 export class Activity {
@@ -48,6 +52,31 @@ export class Activity {
       yield* changes.filter((change) => !seen.has(keyOf(change)));
       seen = new Set(changes.map(keyOf));
     }
+  }
+
+  /** @internal The ids of tasks by their last change, newest first, and how many there are in all. */
+  async recent({
+    user,
+    thread,
+    status,
+    since = 0,
+    after,
+    limit,
+  }: RecentQuery): Promise<Page<string> & { total: number }> {
+    const given = Object.entries({ owner: user, thread, status }).filter(([, value]) => value !== undefined);
+    const matching = `FROM (
+      SELECT id, number, (SELECT at FROM events WHERE task = tasks.id ORDER BY seq DESC LIMIT 1) AS at FROM tasks
+      WHERE 1 = 1 ${given.map(([column]) => `AND ${column} = ?`).join(' ')}) AS changed WHERE at >= ?`;
+    const values = [...given.map(([, value]) => value as string), since];
+    const { database } = this.#store;
+    const [counted] = await database.query<{ total: number }>(`SELECT COUNT(*) AS total ${matching}`, ...values);
+    const rows = await database.query<{ id: string; number: number; at: number }>(
+      `SELECT id, number, at ${matching} AND (at, number) < (?, ?) ORDER BY at DESC, number DESC LIMIT ?`,
+      ...[...values, ...(after?.split('-').map(Number) ?? [Number.MAX_SAFE_INTEGER, 0]), limit + 1],
+    );
+    const last = rows.length > limit ? rows[limit - 1] : undefined;
+    const items = rows.slice(0, limit).map(({ id }) => id);
+    return { items, next: last ? `${last.at}-${last.number}` : null, total: counted?.total ?? 0 };
   }
 
   /** How many tasks are in each unfinished status, over all processes. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ReachError } from '../base/error.js';
 import { parse } from '../config/parse.js';
 import { digest } from '../journal/chain.js';
-import type { Sql } from '../store/database.js';
+import type { Database } from '../store/database.js';
 import { identifier } from './request.js';
 
 /** What `keys.create` takes. */
@@ -46,10 +46,10 @@ const SELECT = 'SELECT id, name, owner, roles, domains, backend, created_at, rev
 
 /** `reach.keys`. A secret is 256 random bits, so a plain hash is enough to keep it at rest. */
 export class Keys {
-  readonly #sql: Sql;
+  readonly #sql: Database;
 
   /** @internal */
-  constructor(sql: Sql) {
+  constructor(sql: Database) {
     this.#sql = sql;
   }
 
@@ -71,10 +71,18 @@ export class Keys {
     return (await this.#sql.query<KeyRow>(`${SELECT} ORDER BY created_at, id`)).map(keyOf);
   }
 
-  /** Stops a key from working, at once and on every server that shares the store. */
+  /**
+   * Stops a key from working, at once and on every server that shares the store.
+   * The webhooks that were made with it are deleted and its schedules paused, so that a leaked key leaves nothing behind.
+   */
   async revoke(id: string): Promise<void> {
-    const text = 'UPDATE api_keys SET revoked_at = COALESCE(revoked_at, ?) WHERE id = ?';
-    if ((await this.#sql.execute(text, Date.now(), id)) === 1) return;
+    const found = await this.#sql.transaction(async (sql) => {
+      await sql.execute('DELETE FROM deliveries WHERE webhook IN (SELECT id FROM webhooks WHERE key_id = ?)', id);
+      await sql.execute('DELETE FROM webhooks WHERE key_id = ?', id);
+      await sql.execute('UPDATE schedules SET timetable = NULL, next_at = NULL WHERE key_id = ?', id);
+      return sql.execute('UPDATE api_keys SET revoked_at = COALESCE(revoked_at, ?) WHERE id = ?', Date.now(), id);
+    });
+    if (found) return;
     throw new ReachError({ code: 'key_not_found', message: `There is no key ${id}.`, hint: 'See `reach keys list`.' });
   }
 

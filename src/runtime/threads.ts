@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { ReachError } from '../base/error.js';
 import { excerpt } from '../base/text.js';
 import { parse } from '../config/parse.js';
+import { digest } from '../journal/chain.js';
 import type { Sql } from '../store/database.js';
 import { mayAccess, SHARED, VISIBLE } from '../store/members.js';
 import type { Store } from '../store/store.js';
@@ -120,6 +121,16 @@ export class Threads {
     const thread = await this.get(id, actor);
     if (member !== actor.user) checkCreator(thread, actor);
     await this.#store.database.execute('DELETE FROM thread_members WHERE thread = ? AND member = ?', id, member);
+  }
+
+  /** @internal Notes a task under a label of a user's, for a protocol that names a conversation by its content. */
+  bookmark(user: string, label: string, task: string): Promise<void> {
+    return this.#store.aliases.set(digest(JSON.stringify([user, label])), task);
+  }
+
+  /** @internal */
+  bookmarked(user: string, label: string): Promise<string | undefined> {
+    return this.#store.aliases.get(digest(JSON.stringify([user, label])));
   }
 
   /** The user who owns the tasks on a thread: a shared thread itself, and otherwise the user who names it. */

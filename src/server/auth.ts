@@ -1,7 +1,6 @@
-import { timingSafeEqual } from 'node:crypto';
+import { hash, timingSafeEqual } from 'node:crypto';
 import type { Context } from 'hono';
 import { type Actor, type Key, ReachError, type Runtime } from '../index.js';
-import { digest } from '../journal/chain.js';
 import { checkName, headerText } from './input.js';
 
 const SHORTEST_ADMIN_KEY = 8;
@@ -14,22 +13,22 @@ export interface Caller {
   domains: string[];
   admin: boolean;
   /** For calls on the runtime: it confines them to the user's own things, unless this is an admin. */
-  actor: Actor;
+  actor: Actor & { keyId?: string };
   /** What the names of a backend's end users start with. Empty for any other key. */
   namespace: string;
   /** Whether the key still works. A long stream asks now and then. */
   isValid(): Promise<boolean>;
 }
 
-type Grant = Pick<Key, 'user' | 'roles' | 'domains' | 'backend'>;
+type Grant = Pick<Key, 'user' | 'roles' | 'domains' | 'backend'> & { id?: string };
 
 /** Makes the function that tells who sent a request, or throws `unauthorized`. */
 export function authenticator(reach: Runtime, adminKey: string | undefined): (context: Context) => Promise<Caller> {
   if (adminKey !== undefined && adminKey.length < SHORTEST_ADMIN_KEY) throw weakAdminKey();
-  const adminDigest = adminKey === undefined ? undefined : Buffer.from(digest(adminKey));
+  const adminDigest = adminKey === undefined ? undefined : hash('sha256', adminKey, 'buffer');
 
   async function grantOf(secret: string): Promise<Grant | undefined> {
-    const isAdmin = adminDigest && timingSafeEqual(adminDigest, Buffer.from(digest(secret)));
+    const isAdmin = adminDigest && timingSafeEqual(adminDigest, hash('sha256', secret, 'buffer'));
     return isAdmin ? { user: 'local', roles: ['admin'], domains: [], backend: false } : reach.keys.verify(secret);
   }
 
@@ -44,20 +43,23 @@ export function authenticator(reach: Runtime, adminKey: string | undefined): (co
 }
 
 /** The caller that a key stands for. */
-export function callerOf({ user, roles, domains, backend }: Grant, isValid: Caller['isValid']): Caller {
+export function callerOf(
+  { id: keyId, user, roles, domains, backend }: Grant,
+  isValid: Caller['isValid'] = async () => true,
+): Caller {
   const admin = roles.includes('admin');
-  const actor = admin ? { roles, domains } : { user, roles, domains };
+  const actor = { user: admin ? undefined : user, roles, domains, keyId };
   return { user, roles, domains, admin, actor, namespace: backend ? `${user}/` : '', isValid };
 }
 
 /** A backend acts for an end user of its own, and an admin for anyone. Either way, admin rights stay behind. */
-export function actingFor(caller: Caller, endUser: string): Caller {
+function actingFor(caller: Caller, endUser: string): Caller {
   if (!caller.admin && caller.namespace === '') {
     throw forbidden('This key may not act for another user.', 'Leave out Reach-User, or use a backend key.');
   }
   const user = checkName(caller.namespace + endUser, 'the user');
   const roles = caller.roles.filter((role) => role !== 'admin');
-  return { ...caller, user, roles, admin: false, actor: { user, roles, domains: caller.domains } };
+  return { ...caller, user, roles, admin: false, actor: { ...caller.actor, user, roles } };
 }
 
 /** The error for a valid key that may not do what it asks. */

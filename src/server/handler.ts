@@ -1,12 +1,9 @@
-import { setTimeout as pause } from 'node:timers/promises';
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import type { Runtime, RuntimeOptions } from '../index.js';
 import { authenticator } from './auth.js';
+import { startBackground } from './background.js';
 import { Monitor } from './monitor.js';
 import { router } from './router.js';
-
-/** How often the store is searched for tasks that a dead process left. */
-const RECOVERY_MS = 5000;
 
 /** A runtime, whatever its agents are called. */
 export type AnyRuntime = Runtime<NonNullable<RuntimeOptions['agents']>>;
@@ -40,9 +37,7 @@ export async function createHandler(reach: AnyRuntime, options: HandlerOptions =
 
   // Tasks that end during a drain are still logged, so this lasts as long as the runtime.
   reach.activity.listen((event, task) => monitor.committed(event, task));
-  void repeat(RECOVERY_MS, closing.signal, log, async () => {
-    for (const taskId of await reach.recover()) log.info({ taskId }, 'task.resumed');
-  });
+  await startBackground(service);
 
   return { fetch: async (request) => app.fetch(request), close: () => closing.abort() };
 }
@@ -50,12 +45,4 @@ export async function createHandler(reach: AnyRuntime, options: HandlerOptions =
 function jsonLog(level: string): Logger {
   const formatters = { level: (label: string): object => ({ level: label }) };
   return pino({ level, formatters, base: undefined, timestamp: stdTimeFunctions.isoTime }, destination(2));
-}
-
-/** Does `work` now and after every pause, until the signal aborts. It never keeps the process alive. */
-async function repeat(pauseMs: number, signal: AbortSignal, log: Logger, work: () => Promise<void>): Promise<void> {
-  while (!signal.aborted) {
-    await work().catch((error) => signal.aborted || log.error({ err: error }, 'background work failed'));
-    await pause(pauseMs, undefined, { ref: false });
-  }
 }

@@ -27,7 +27,8 @@ function describeApi(): object {
 }
 
 function describeRoute(route: Route): RouteConfig {
-  const { method, path, operation, summary, access, query, body } = route;
+  const { method, path, operation, summary, access, query, rawBody } = route;
+  const body = rawBody ? z.looseObject({}).meta({ example: rawBody }) : route.body;
   const names = [...path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string().min(1).max(256)]);
   const headers = Object.entries({ ...route.headers, ...(access !== 'public' && ACTING) }).map(([name, meaning]) => [
     name,

@@ -38,6 +38,8 @@ export interface Route<
   query?: Query;
   /** A JSON body. Give the schema an example, with `.meta({ example })`: the docs and the access tests use it. */
   body?: Body;
+  /** An example of a JSON body that the handler reads itself, because its protocol words the errors. */
+  rawBody?: object;
   /** The JSON that it answers with. With neither this nor `produces`, it answers 204. */
   response?: Result;
   /** The media type of an answer that is not JSON. */

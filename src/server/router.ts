@@ -15,11 +15,11 @@ export interface Gates {
   answered(request: { route: Route; status: number; seconds: number; user?: string; taskId?: string }): void;
 }
 
-const NOBODY = callerOf({ user: '', roles: [], domains: [], backend: false }, async () => true);
+const NOBODY = callerOf({ user: '', roles: [], domains: [], backend: false });
 
 /** Routes requests under `basePath`. No handler runs before the site, the key and the input have been checked. */
 export function router(service: Service, { authenticate, answered }: Gates, basePath: string): Hono {
-  const app = new Hono().basePath(basePath);
+  const app = new Hono({ strict: false }).basePath(basePath);
   const { origins } = service.config;
   const checkSite = siteCheck(service.config);
   if (origins.length > 0) app.use(cors({ origin: origins, exposeHeaders: ['Retry-After'], maxAge: 600 }));
@@ -43,9 +43,9 @@ export function router(service: Service, { authenticate, answered }: Gates, base
     return response;
   }
 
-  for (const route of Object.values<Route[]>(ROUTES).flat()) {
-    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ':$1'), (context) => respond(route, context));
-  }
+  const routes = Object.values<Route[]>(ROUTES).flat();
+  for (const route of routes) app.on(route.method, patternOf(route.path), (context) => respond(route, context));
+  for (const [path, methods] of methodsByPath(routes)) app.all(patternOf(path), () => wrongMethod(methods));
   return app.notFound(({ req }) => {
     const message = `There is no route ${req.method} ${excerpt(req.path, 200)}.`;
     return problem({ code: 'route_not_found', message, hint: 'See /openapi.json.' });
@@ -63,6 +63,21 @@ async function handle(service: Service, route: Route, caller: Caller, context: C
   const result = await route.handle({ ...service, caller, params, query, body, context });
   if (result instanceof Response) return result;
   return result === undefined ? context.body(null, 204) : context.json(result as object);
+}
+
+function patternOf(path: string): string {
+  return path.replace(/\{(\w+)\}/g, ':$1');
+}
+
+function methodsByPath(routes: Route[]): Map<string, string> {
+  const methodsAt = (path: string): string[] => routes.flatMap((route) => (route.path === path ? route.method : []));
+  return new Map(routes.map(({ path }) => [path, methodsAt(path).join(', ').toUpperCase()]));
+}
+
+function wrongMethod(allowed: string): Response {
+  const response = problem({ code: 'method_not_allowed', message: 'Wrong method.', hint: `Use one of: ${allowed}.` });
+  response.headers.set('allow', allowed);
+  return response;
 }
 
 function taskIdOf({ path }: Route, context: Context): string | undefined {

@@ -26,5 +26,5 @@ export function siteCheck({ host, hosts, origins, url }: ServerConfig): (context
 /** Where a caller reaches the API, with no closing slash. `path` is that of the route which is being answered. */
 export function baseUrl({ url }: ServerConfig, context: Context, path: string): string {
   const { origin, pathname } = new URL(context.req.url);
-  return url?.replace(/\/$/, '') ?? origin + pathname.slice(0, -path.length);
+  return url?.replace(/\/$/, '') ?? origin + pathname.slice(0, pathname.lastIndexOf(path));
 }

@@ -1,3 +1,4 @@
+import type { Logger } from 'pino';
 import type { Runtime, TaskHandle, TaskRequest } from '../index.js';
 import type { Caller } from './auth.js';
 
@@ -5,6 +6,7 @@ import type { Caller } from './auth.js';
 export interface Asking {
   reach: Runtime;
   caller: Caller;
+  log?: Logger;
 }
 
 /** Starts a task as the caller. Every protocol comes through here, so none can choose its own user or roles. */

@@ -8,7 +8,7 @@ import { openApiDocument } from '#internal/server/openapi.js';
 import { spyTool } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
-const PUBLIC = ['/healthz', '/openapi.json'];
+const PUBLIC = ['/healthz', '/openapi.json', '/.well-known/agent-card.json'];
 const document = openApiDocument('');
 const ROUTES = Object.entries(document.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ method, path, operation })),
@@ -28,6 +28,8 @@ const THINGS = {
     const { id } = await alice.post('/v1/shared-threads', { body: { title: 'alice', members: ['carol'] } });
     return { id, user: 'carol' };
   },
+  schedules: ({ alice }) => alice.post('/v1/schedules', { body: { cron: '0 9 1 1 *', input: 'alice' } }),
+  webhooks: ({ alice }) => alice.post('/v1/webhooks', { body: { url: 'https://alice.example/' } }),
   keys: ({ alice }) => ({ id: alice.keyId }),
 };
 

@@ -8,7 +8,7 @@ export const ADMIN_KEY = 'the-admin-key-of-these-tests';
 
 /** A scripted runtime behind a real server on loopback, with a client for its admin and a way to make others. */
 export async function served(script, options = {}) {
-  const { reach, model, folder } = await scriptedRuntime(script, options);
+  const { reach, model, folder } = await scriptedRuntime(script, { network: { public: false }, ...options });
   const logged = [];
   const log = pino({}, { write: (line) => logged.push(JSON.parse(line)) });
   const server = await serve(reach, { port: 0, adminKey: ADMIN_KEY, log });
@@ -24,7 +24,12 @@ export async function served(script, options = {}) {
   function send(method, path, { key = ADMIN_KEY, body, headers, ...more } = {}) {
     return fetch(url + path, {
       method: method.toUpperCase(),
-      headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }), ...headers },
+      headers: {
+        'content-type': 'application/json',
+        accept: 'application/json, text/event-stream',
+        ...(key && { authorization: `Bearer ${key}` }),
+        ...headers,
+      },
       body: body?.constructor === Object ? JSON.stringify(body) : body,
       ...more,
     });

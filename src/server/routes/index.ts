@@ -1,11 +1,15 @@
 import { approvalRoutes } from './approvals.js';
 import { artifactRoutes } from './artifacts.js';
+import { chatRoutes } from './chat.js';
 import { eventRoutes } from './events.js';
 import { keyRoutes } from './keys.js';
+import { protocolRoutes } from './protocols.js';
+import { scheduleRoutes } from './schedules.js';
 import { systemRoutes } from './system.js';
 import { taskRoutes } from './tasks.js';
 import { threadRoutes } from './threads.js';
 import { usageRoutes } from './usage.js';
+import { webhookRoutes } from './webhooks.js';
 
 /** Every route, under its tag in the OpenAPI document. A group that is added here is served, typed and tested. */
 export const ROUTES = {
@@ -16,5 +20,9 @@ export const ROUTES = {
   Threads: threadRoutes,
   Keys: keyRoutes,
   Usage: usageRoutes,
+  Schedules: scheduleRoutes,
+  Webhooks: webhookRoutes,
+  OpenAI: chatRoutes,
+  Protocols: protocolRoutes,
   System: systemRoutes,
 };

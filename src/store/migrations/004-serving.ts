@@ -1,4 +1,4 @@
-/** What a server keeps: keys, shared threads, other names for tasks, schedules and webhooks. */
+/** What a server keeps: keys, shared threads, other names for tasks, schedules, webhooks and batches. */
 export const SERVING = `
   CREATE TABLE api_keys (
     id TEXT PRIMARY KEY,
@@ -36,7 +36,9 @@ export const SERVING = `
     id TEXT PRIMARY KEY,
     owner TEXT NOT NULL,
     source TEXT NOT NULL, -- 'config' or 'api'.
+    key_id TEXT, -- The key that it was made with.
     definition TEXT NOT NULL, -- JSON.
+    timetable TEXT, -- The pattern and zone from which next_at comes. Null while paused.
     next_at INTEGER, -- Null while paused, or once the pattern has no more dates.
     last_task TEXT,
     last_run TEXT, -- JSON: when the last run was due, and what came of it.
@@ -47,6 +49,8 @@ export const SERVING = `
   CREATE TABLE webhooks (
     id TEXT PRIMARY KEY,
     owner TEXT NOT NULL,
+    source TEXT NOT NULL,
+    key_id TEXT,
     scope TEXT NOT NULL, -- 'all', 'user:NAME' or 'task:ID'.
     events TEXT NOT NULL, -- A JSON list.
     definition TEXT NOT NULL, -- JSON, with the secret.
@@ -65,6 +69,12 @@ export const SERVING = `
     PRIMARY KEY (webhook, task, seq)
   ) STRICT;
   CREATE INDEX deliveries_by_time ON deliveries (due_at);
+
+  -- A batch's id is part of the idempotency key of each of its rows.
+  CREATE TABLE batches (
+    name TEXT PRIMARY KEY,
+    id TEXT NOT NULL
+  ) STRICT;
 
   CREATE INDEX events_by_time ON events (at)
     WHERE type IN ('task.submitted', 'task.started', 'task.waiting', 'task.finished', 'approval.requested');

@@ -1,0 +1,49 @@
+import { failureOf } from '../../base/error.js';
+import { isFinal } from '../../journal/task.js';
+import type { Store } from '../../store/store.js';
+import type { Definition, LastRun, ScheduleRow, Submit } from './schedules.js';
+import { nextRun } from './timetable.js';
+
+/** A run that is later than this was missed. */
+const LATE_MS = 60_000;
+/** These pass by themselves, so the run stays due. */
+const PASSING = new Set(['queue_full', 'runtime_closed', 'store_busy']);
+
+type Result = Omit<LastRun, 'dueAt'> & { task?: string };
+
+/**
+ * Deals with a schedule that is due. Its task's idempotency key is the moment that it was due, so neither another
+ * process nor a restart half way through can start it twice; and it moves on only afterwards, so none is lost.
+ */
+export async function fire(store: Store, submit: Submit, row: ScheduleRow, now: number): Promise<void> {
+  const definition: Definition = JSON.parse(row.definition);
+  const { task = row.last_task, ...result } = await run(store, submit, row, definition, now);
+  if (PASSING.has(result.failure?.code ?? '')) return;
+  await store.database.execute(
+    'UPDATE schedules SET next_at = ?, last_task = ?, last_run = ? WHERE id = ? AND next_at = ?',
+    ...[nextRun(definition, now), task, JSON.stringify({ dueAt: row.next_at, ...result }), row.id, row.next_at],
+  );
+}
+
+async function run(
+  store: Store,
+  submit: Submit,
+  row: ScheduleRow,
+  definition: Definition,
+  now: number,
+): Promise<Result> {
+  const { input, agent, thread, context, roles, domains, overlap, missed } = definition;
+  const isOnTime = (nextRun(definition, now - LATE_MS) ?? Number.POSITIVE_INFINITY) <= now;
+  if (missed === 'skip' && !isOnTime) return { outcome: 'missed' };
+
+  const previous = row.last_task === null ? undefined : await store.tasks.get(row.last_task);
+  if (overlap === 'skip' && previous && !isFinal(previous.status)) return { outcome: 'overlapped' };
+
+  try {
+    const idempotencyKey = `schedule ${row.id} ${row.next_at}`;
+    const { id } = await submit({ input, agent, thread, context, roles, domains, user: row.owner, idempotencyKey });
+    return { outcome: 'started', task: id };
+  } catch (error) {
+    return { outcome: 'failed', failure: failureOf(error, { code: 'internal', hint: 'The next run tries again.' }) };
+  }
+}

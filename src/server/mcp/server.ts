@@ -1,0 +1,51 @@
+import { createMcpHandler, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import { type Json, ReachError } from '../../index.js';
+import { checked } from '../input.js';
+import { publicFailure } from '../problem.js';
+import { VERSION } from '../service.js';
+import { type Asking, submit, visibleTask } from '../tasks.js';
+import { afterForm, errorOf, follow, type McpCall, type Outcome, resultOf } from './agent-call.js';
+import { agentInput, followInput, type Offer, offersOf } from './offers.js';
+
+/** An MCP server for one caller. It is the low-level one, because it is the gate that validates a tool's arguments. */
+export async function mcpServer(asking: Asking): Promise<Server> {
+  const offers = await offersOf(asking.reach);
+  const server = new Server({ name: 'agent-reach', version: VERSION }, { capabilities: { tools: {} } });
+
+  server.setRequestHandler('tools/list', () => ({ tools: [...offers.values()].map(({ listing }) => listing) }));
+  server.setRequestHandler('tools/call', async ({ params }, { mcpReq: request }) => {
+    const offer = offers.get(params.name);
+    if (!offer) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${params.name}".`);
+    const canAsk = server.getClientCapabilities()?.elicitation !== undefined;
+    try {
+      return await callOffer({ ...asking, request, canAsk }, offer, (params.arguments ?? {}) as Json);
+    } catch (error) {
+      if (!(error instanceof ReachError)) asking.log?.error({ err: error }, 'failed');
+      return errorOf(publicFailure(error));
+    }
+  });
+  return server;
+}
+
+/** Answers one request of Streamable HTTP. Nothing is kept between requests, so any server may take the next. */
+export function serveMcp(asking: Asking, request: Request, parsedBody: unknown): Promise<Response> {
+  return createMcpHandler(() => mcpServer(asking)).fetch(request, { parsedBody });
+}
+
+async function callOffer(call: McpCall, { kind, target }: Offer, args: Json): Promise<Outcome> {
+  const { reach, caller, request } = call;
+  if (kind === 'tool') {
+    const result = await reach.tools.call(target, args, { ...caller.actor, user: caller.user });
+    return result.status === 'ok' ? resultOf(result.data) : errorOf(result.error);
+  }
+
+  const asked = request.requestState();
+  if (typeof asked === 'string') return afterForm(call, asked);
+  if (kind === 'agent') {
+    return follow(call, await submit(call, { ...checked(agentInput, args, 'the arguments'), agent: target }));
+  }
+  const { task, answer } = checked(followInput, args, 'the arguments');
+  const handle = await visibleTask(call, task);
+  if (answer !== undefined) await handle.answer(answer, caller.actor);
+  return follow(call, handle);
+}

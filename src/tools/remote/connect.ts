@@ -1,0 +1,52 @@
+import { AGENT_CARD_PATH } from '@a2a-js/sdk';
+import {
+  type Client,
+  ClientFactory,
+  DefaultAgentCardResolver,
+  JsonRpcTransportFactory,
+  RestTransportFactory,
+} from '@a2a-js/sdk/client';
+import { ReachError } from '../../base/error.js';
+import type { Network } from '../../sandbox/network/network.js';
+import type { RemoteAgentConfig } from './config.js';
+
+const REQUEST_MS = 30_000;
+
+/** An A2A client whose every request goes through the network rules, and only to the configured origin. */
+export function connect({ url, headers }: RemoteAgentConfig, network: Network): Promise<Client> {
+  const { origin } = new URL(url);
+
+  async function fetchImpl(target: string | URL | Request, init?: RequestInit): Promise<Response> {
+    const request = new Request(target, init);
+    if (new URL(request.url).origin !== origin) throw elsewhere(url, request.url);
+    const {
+      status,
+      headers: answered,
+      body,
+    } = await network.request({
+      url: request.url,
+      method: request.method,
+      headers: { ...Object.fromEntries(request.headers), ...headers },
+      body: (await request.text()) || undefined,
+      signal: init?.signal ?? AbortSignal.timeout(REQUEST_MS),
+    });
+    return new Response(body.length > 0 ? body : null, {
+      status,
+      headers: { 'content-type': answered['content-type'] ?? '' },
+    });
+  }
+
+  const factory = new ClientFactory({
+    transports: [new JsonRpcTransportFactory({ fetchImpl }), new RestTransportFactory({ fetchImpl })],
+    cardResolver: new DefaultAgentCardResolver({ fetchImpl }),
+  });
+  return factory.createFromUrl(url.endsWith('.json') ? url : `${url.replace(/\/$/, '')}/${AGENT_CARD_PATH}`, '');
+}
+
+function elsewhere(configured: string, named: string): ReachError {
+  return new ReachError({
+    code: 'remote_agent_failed',
+    message: `The card at ${configured} says that the agent is at ${named}, which is another origin.`,
+    hint: 'The operator sets `url` to the origin where the agent is served, or corrects its card.',
+  });
+}
