@@ -1,5 +1,5 @@
 import { createParser } from 'eventsource-parser';
-import type { Change, Failure, Task, TaskEvent } from '../index.js';
+import type { Change, Failure, StoredEvent, Task, TaskEvent } from '../index.js';
 import { ApiError, errorOf } from './error.js';
 import type { Extras, Operation, TaskBody } from './operations.js';
 
@@ -35,9 +35,12 @@ export class Client {
 
   /** Starts a task, and resolves when it ends or waits for a person. A lost connection is made again. */
   async run(body: TaskBody, extras: Extras = {}): Promise<Task> {
-    const { id } = await this.post('/v1/tasks', { body, ...extras });
-    for await (const _ of this.events(id, { signal: extras.signal }));
-    return this.get('/v1/tasks/{id}', { params: { id }, signal: extras.signal });
+    const task = await this.post('/v1/tasks', { body, ...extras });
+    let last: TaskEvent | undefined;
+    for await (last of this.events(task.id, { signal: extras.signal }));
+    // The last event says how the task stands, and a server that is shutting down may not answer again.
+    const { type, seq, at, path, ...standing } = last as StoredEvent<'task.finished' | 'task.waiting'>;
+    return { ...task, pending: undefined, status: 'waiting', ...standing } as Task;
   }
 
   /** A task's events until it ends or waits for a person. A lost connection is made again, with nothing repeated. */

@@ -48,7 +48,7 @@ export function callerOf(
   isValid: Caller['isValid'] = async () => true,
 ): Caller {
   const admin = roles.includes('admin');
-  const actor = { user: admin ? undefined : user, roles, domains, keyId };
+  const actor = { [admin ? 'operator' : 'user']: user, roles, domains, keyId };
   return { user, roles, domains, admin, actor, namespace: backend ? `${user}/` : '', isValid };
 }
 

@@ -7,7 +7,7 @@ const STATUSES: [RegExp, number][] = [
   [/forbidden$|_denied$/, 403],
   [/not_found$|^unknown_collection$/, 404],
   [/^method_not_allowed$/, 405],
-  [/^(no_question|confirmation_required|cannot_\w+)$|_conflict$/, 409],
+  [/^(no_question|task_unfinished|confirmation_required|cannot_\w+)$|_conflict$/, 409],
   [/_expired$/, 410],
   [/too_large$/, 413],
   [/^queue_full$|^too_many_/, 429],

@@ -30,11 +30,12 @@ const THINGS = {
   },
   schedules: ({ alice }) => alice.post('/v1/schedules', { body: { cron: '0 9 1 1 *', input: 'alice' } }),
   webhooks: ({ alice }) => alice.post('/v1/webhooks', { body: { url: 'https://alice.example/' } }),
+  memories: ({ alice }) => alice.post('/v1/memories', { body: { text: 'The secret of alice' } }),
   keys: ({ alice }) => ({ id: alice.keyId }),
 };
 
 async function alicesWorld() {
-  const world = await served([call('send', { to: 'alice' }), 'Sent.'], { tools: [spyTool('send', 'external')] });
+  const world = await served([call('send', { to: 'lin' }), 'Sent.'], { tools: [spyTool('send', 'external')] });
   const alice = await world.userOf('alice');
   const task = await alice.run({ input: 'A secret of alice', thread: 'alice' });
   const values = {};
@@ -72,7 +73,8 @@ describe.each(ROUTES)('$method $path', (route) => {
     else if (route.path.includes('{')) expect(status).toBe(404);
     else expect(status).toBeLessThan(300);
     expect(text).not.toContain('alice');
-    expect(await reach.task(task.id).get()).toEqual(task);
+    if (status < 300) expect(text).not.toContain(task.id);
+    expect(await reach.task(task.id).get()).toMatchObject({ status: 'waiting', pending: task.pending });
 
     // Bob was refused for who he is, and not because the request was wrong.
     expect([200, 201, 202, 204, 409]).toContain((await attempt(route, forAdmins ? ADMIN_KEY : alice.key)).status);

@@ -8,7 +8,11 @@ export const ADMIN_KEY = 'the-admin-key-of-these-tests';
 
 /** A scripted runtime behind a real server on loopback, with a client for its admin and a way to make others. */
 export async function served(script, options = {}) {
-  const { reach, model, folder } = await scriptedRuntime(script, { network: { public: false }, ...options });
+  const { reach, model, folder } = await scriptedRuntime(script, {
+    network: { public: false },
+    embedder: 'none',
+    ...options,
+  });
   const logged = [];
   const log = pino({}, { write: (line) => logged.push(JSON.parse(line)) });
   const server = await serve(reach, { port: 0, adminKey: ADMIN_KEY, log });

@@ -156,3 +156,31 @@ test('the handler can be mounted under a path of another app', async () => {
   expect(await client.run({ input: 'Hello' })).toMatchObject({ output: 'Mounted.' });
   expect((await client.get('/openapi.json')).servers).toEqual([{ url }]);
 });
+
+test('the audit names the admin who approved, and an ended task can be rolled back', async () => {
+  const script = [call('write_file', { path: 'a.txt', content: 'A' }), call('send'), 'Done.'];
+  const { userOf } = await served(script, { tools: ['write_file', spyTool('send', 'external')] });
+  const [alice, boss] = [await userOf('alice'), await userOf('boss', { roles: ['admin'] })];
+  const { id, pending } = await alice.run({ input: 'Work' });
+  const rollBack = () => alice.post('/v1/tasks/{id}/rollback', { params: { id } });
+  await expect(rollBack()).rejects.toMatchObject({ status: 409 });
+  await boss.post('/v1/approvals/{id}', { params: pending[0], body: { decision: 'approve' } });
+  await alice.get('/v1/tasks/{id}', { params: { id }, query: { wait: 'true' } });
+
+  expect((await alice.get('/v1/audit')).items[0]).toMatchObject({ tool: 'send', answeredBy: 'boss' });
+  expect(await rollBack()).toMatchObject({
+    remaining: expect.arrayContaining([expect.objectContaining({ tool: 'send' })]),
+  });
+  expect(await boss.post('/v1/audit/verify')).toMatchObject({ ok: true });
+  expect(await alice.get('/v1/usage', { query: { by: 'user,day' } })).toMatchObject({
+    items: [{ user: 'alice', modelCalls: 3 }],
+  });
+});
+
+test('a memory is added, found and forgotten', async () => {
+  const alice = await (await served([])).userOf('alice');
+  const { id } = await alice.post('/v1/memories', { body: { text: '我住在杭州' } });
+  expect((await alice.get('/v1/memory-search', { query: { query: '杭州' } })).items).toMatchObject([{ id }]);
+  await alice.delete('/v1/memories/{id}', { params: { id } });
+  expect((await alice.get('/v1/memories')).items).toEqual([]);
+});

@@ -1,4 +1,11 @@
-import { createMcpHandler, ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import {
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  createMcpHandler,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+} from '@modelcontextprotocol/server';
 import { type Json, ReachError } from '../../index.js';
 import { checked } from '../input.js';
 import { publicFailure } from '../problem.js';
@@ -16,7 +23,9 @@ export async function mcpServer(asking: Asking): Promise<Server> {
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq: request }) => {
     const offer = offers.get(params.name);
     if (!offer) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${params.name}".`);
-    const canAsk = server.getClientCapabilities()?.elicitation !== undefined;
+    // Newer clients state what they can do with each request, and older ones when they connect.
+    const stated = (request.envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
+    const canAsk = (stated ?? server.getClientCapabilities())?.elicitation !== undefined;
     try {
       return await callOffer({ ...asking, request, canAsk }, offer, (params.arguments ?? {}) as Json);
     } catch (error) {

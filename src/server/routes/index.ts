@@ -1,8 +1,10 @@
 import { approvalRoutes } from './approvals.js';
 import { artifactRoutes } from './artifacts.js';
+import { auditRoutes } from './audit.js';
 import { chatRoutes } from './chat.js';
 import { eventRoutes } from './events.js';
 import { keyRoutes } from './keys.js';
+import { memoryRoutes } from './memory.js';
 import { protocolRoutes } from './protocols.js';
 import { scheduleRoutes } from './schedules.js';
 import { systemRoutes } from './system.js';
@@ -24,5 +26,7 @@ export const ROUTES = {
   Webhooks: webhookRoutes,
   OpenAI: chatRoutes,
   Protocols: protocolRoutes,
+  Memory: memoryRoutes,
+  Audit: auditRoutes,
   System: systemRoutes,
 };
