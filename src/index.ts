@@ -33,16 +33,19 @@ export type { Assignment, Generation, Pattern, Team } from './orchestration/team
 export type { WorkflowOptions } from './orchestration/workflow/schema.js';
 export type { Change } from './runtime/activity.js';
 export type { Artifact } from './runtime/artifacts.js';
+export type { Batch } from './runtime/batches.js';
 export type { Capabilities } from './runtime/capabilities.js';
 export type { Check } from './runtime/doctor.js';
 export type { Key } from './runtime/keys.js';
 export type { Explanation } from './runtime/policy.js';
 export type { Actor, TaskRequest } from './runtime/request.js';
 export { createRuntime, type Runtime, type RuntimeOptions } from './runtime/runtime.js';
+export type { Schedule } from './runtime/schedules/schedules.js';
 export type { TaskHandle } from './runtime/task-handle.js';
 export type { Page } from './runtime/task-list.js';
 export type { SharedThread, Thread } from './runtime/threads.js';
 export type { UsageQuery, UsageReport, UsageRow } from './runtime/usage.js';
+export type { Webhook } from './runtime/webhooks/webhooks.js';
 export { inspectWorkflow } from './runtime/workflows.js';
 export type {
   Candidate,

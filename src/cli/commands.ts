@@ -11,11 +11,13 @@ interface Entry {
 export const COMMANDS: Entry[] = [
   entry('run', 'Run one task', () => import('./commands/run.js')),
   entry('chat', 'Talk to an agent, one task a message', () => import('./commands/chat.js')),
+  entry('batch', 'Run a task for each row of a file', () => import('./commands/batch.js')),
   entry('tasks', 'Inspect and steer tasks', () => import('./commands/tasks.js')),
   entry('approvals', 'Answer the calls that wait for a person', () => import('./commands/approvals.js')),
   entry('tools', 'List and call tools', () => import('./commands/tools.js')),
   entry('usage', 'Show tokens and cost by user, agent, model, tool or day', () => import('./commands/usage.js')),
   entry('serve', 'Serve the agents over HTTP', () => import('./commands/serve.js')),
+  entry('mcp', 'Serve the agents to an MCP client, on stdio', () => import('./commands/mcp.js')),
   entry('keys', 'Make and revoke keys to the server', () => import('./commands/keys.js')),
   entry('workflow', 'Check and draw workflows', () => import('./commands/workflow.js')),
   entry('memory', 'See and change what is remembered of a user', () => import('./commands/memory.js')),

@@ -75,9 +75,10 @@ export function action<Options, Args extends unknown[]>(
 /** Like `action`, with the runtime open for as long as `work` takes. */
 export function withRuntime<Options, Args extends unknown[]>(
   work: (session: RuntimeSession<Options>, ...args: Args) => Promise<void>,
+  overrides?: RuntimeOptions,
 ): Action {
   return action(async (session: Session<Options>, ...args: Args) => {
-    const reach = await session.openRuntime();
+    const reach = await session.openRuntime(overrides);
     const signal = interruption();
     // The `finally` below reports a failure to close.
     signal.addEventListener('abort', () => reach.close().catch(() => {}));

@@ -8,11 +8,14 @@ import type { Progress } from '../models/local/progress.js';
 import { checkMembers, checkTeam } from '../orchestration/config.js';
 import { sandboxConfig } from '../sandbox/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
+import { remoteAgentsConfig } from '../tools/remote/config.js';
 import { sqlConfig } from '../tools/sql/config.js';
 import { searchConfig } from '../tools/web/search-config.js';
 import { agentConfig } from './agent.js';
+import { schedulesConfig } from './schedule.js';
 import { serverConfig } from './server.js';
 import { count, functionValue, toolValue } from './values.js';
+import { webhooksConfig } from './webhook.js';
 
 const path = z.string().min(1);
 
@@ -63,6 +66,9 @@ export const configSchema = z.strictObject({
   audit: auditConfig.default({}),
   limits: limits.prefault({}),
   server: serverConfig.prefault({}),
+  schedules: schedulesConfig.default({}),
+  webhooks: webhooksConfig.default({}),
+  remoteAgents: remoteAgentsConfig.default({}),
 
   hooks: hooks.default({}),
   /** Hears of slow first-time work, such as a model's download. */

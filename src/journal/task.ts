@@ -13,6 +13,8 @@ export interface Submission {
   agent: string;
   input: string;
   images?: Image[];
+  /** An earlier conversation that the caller kept. Anyone may have written it. */
+  history?: string;
   user: string;
   /** Roles and data domains that the caller vouches the user holds, beside those that the policy gives. */
   roles?: string[];

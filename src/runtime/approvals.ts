@@ -41,13 +41,13 @@ export class Approvals {
         hint: 'Check the call, then approve with `confirm`.',
       });
     }
-    return this.#answer(approval, { decision: 'approve', by: actor.user ?? 'local' });
+    return this.#answer(approval, { decision: 'approve', by: nameOf(actor) });
   }
 
   /** Refuses the call and resumes its task. The model is told the reason. */
   async deny(id: string, reason?: string, actor: Actor = {}): Promise<TaskHandle> {
     const told = reason && this.#parts.secrets.redact(reason);
-    return this.#answer(await this.#find(id, actor), { decision: 'deny', reason: told, by: actor.user ?? 'local' });
+    return this.#answer(await this.#find(id, actor), { decision: 'deny', reason: told, by: nameOf(actor) });
   }
 
   /** @internal Denies the calls that nobody answered in time, but for those from a terminal, which nobody is watching. */
@@ -91,6 +91,10 @@ export class Approvals {
   #send({ id, taskId }: Approval, decision: Decision): Promise<boolean> {
     return this.#parts.scheduler.answer(taskId, { type: 'approval.answered', payload: { id, ...decision } });
   }
+}
+
+function nameOf({ user, operator = 'local' }: Actor): string {
+  return user ?? operator;
 }
 
 function hasExpired({ expiresAt }: Approval): boolean {

@@ -55,9 +55,10 @@ export class MemoryPart {
 
   /** A task's input as its model is to get it: with its speaker, and after what is recalled for it. */
   async inputFor(run: Run, said: string): Promise<AgentInput> {
-    const { agent, speaker, images } = run.task;
+    const { agent, speaker, images, history } = run.task;
     const { memory, knowledge, pattern, workflow } = this.#parts.agents.configOf(agent);
-    const background = memory || knowledge.length > 0 ? await this.#recall(run, said, !workflow) : undefined;
+    const recalled = memory || knowledge.length > 0 ? await this.#recall(run, said, !workflow) : undefined;
+    const background = history && recalled ? `${history}\n\n${recalled}` : (history ?? recalled);
     // A workflow may take its input for data, and a pattern has no one conversation to put the background in.
     if (workflow) return { text: said, images };
     const text = speaker === undefined ? said : `${speaker}: ${said}`;

@@ -22,6 +22,7 @@ import { askUser } from '../tools/ask-user.js';
 import { codeTools } from '../tools/code/index.js';
 import { fileTools } from '../tools/files/index.js';
 import { readArtifact } from '../tools/read-artifact.js';
+import { remoteAgents } from '../tools/remote/index.js';
 import { sqlTools } from '../tools/sql/index.js';
 import { updateNotes } from '../tools/update-notes.js';
 import { webTools } from '../tools/web/index.js';
@@ -118,6 +119,7 @@ export class Parts {
       ...codeTools({ files, sandboxes: this.sandboxes, commands: config.sandbox?.commands }),
       ...sqlTools(config.sql, (path) => configPath(config, path)),
       ...webTools({ files, search: config.search, networkFor: (caller) => this.networkOf(caller) }),
+      ...remoteAgents(config.remoteAgents, (caller) => this.networkOf(caller)),
       askUser,
       readArtifact,
       updateNotes,

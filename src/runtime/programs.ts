@@ -2,6 +2,7 @@ import type { Agent } from '../agent/agent.js';
 import { runAgent } from '../agent/loop.js';
 import { ReachError } from '../base/error.js';
 import { agentConfig } from '../config/agent.js';
+import { taint } from '../gate/taint.js';
 import type { Submission } from '../journal/task.js';
 import { isTeam } from '../orchestration/config.js';
 import type { Program } from '../task/execution.js';
@@ -31,6 +32,7 @@ async function runTask(run: Run, { config, teams, gate, memory }: Parts, agent: 
   await gate.alerts.screen(run);
   const { beforeTask } = config.hooks;
   const change = beforeTask && (await run.step('before', ({ path }) => beforeTask({ task, agent: task.agent, path })));
+  if (task.history) taint(run.branch('history'), 'the history that came with the request');
   const input = await memory.inputFor(run, change ? change.input : task.input);
   if (!agent) return teams.run(run, task.agent, input);
   // The task began under a pattern or workflow that its agent no longer has.

@@ -45,6 +45,8 @@ export const requestSchema = z.strictObject({
   /** Tasks of one user with the same thread see each other and run in order. */
   thread: identifier.optional(),
   images: z.array(image).max(100).optional(),
+  /** An earlier conversation, kept elsewhere. The model is told it first, and it counts as untrusted. */
+  history: messageText.optional(),
   /** Given to tools, and never to the model. It is stored with the task. */
   context: (z.json() as z.ZodType<Json, Json>).optional(),
   /** `provider/name`, in place of the agent's model. */
@@ -61,6 +63,8 @@ export type TaskRequest<Name extends string = string> = Omit<z.input<typeof requ
 /** Who is acting. Naming a user confines a call to that user's things; without one, it is the operator's. */
 export interface Actor {
   user?: string;
+  /** Without a `user`, the name under which the operator's decisions are recorded. */
+  operator?: string;
   roles?: string[];
   domains?: string[];
   agent?: string;

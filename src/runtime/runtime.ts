@@ -15,6 +15,7 @@ import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
 import { Artifacts } from './artifacts.js';
 import { Audit } from './audit.js';
+import { Batches } from './batches.js';
 import { type Capabilities, capabilitiesOf } from './capabilities.js';
 import { type Check, doctor } from './doctor.js';
 import { Keys } from './keys.js';
@@ -24,12 +25,14 @@ import { PolicyView } from './policy.js';
 import { Profiles } from './profiles.js';
 import { programFor } from './programs.js';
 import { requestSchema, type TaskRequest } from './request.js';
+import { Schedules } from './schedules/schedules.js';
 import { submitOnce } from './submit-once.js';
 import { TaskHandle } from './task-handle.js';
 import { TaskList } from './task-list.js';
 import { Threads } from './threads.js';
 import { Tools } from './tools.js';
 import type { UsageQuery, UsageReport } from './usage.js';
+import { Webhooks } from './webhooks/webhooks.js';
 
 type AgentMap = Record<string, AgentOptions>;
 
@@ -74,6 +77,9 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   readonly artifacts: Artifacts;
   readonly activity: Activity;
   readonly keys: Keys;
+  readonly schedules: Schedules;
+  readonly webhooks: Webhooks;
+  readonly batches: Batches;
   /** @internal */
   readonly serverConfig: ServerConfig;
   readonly memory: MemoryApi;
@@ -94,6 +100,10 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.artifacts = new Artifacts(parts.scheduler);
     this.activity = new Activity(parts.store);
     this.keys = new Keys(parts.store.database);
+    const submit = (request: TaskRequest): Promise<TaskHandle> => this.submit(request) as Promise<TaskHandle>;
+    this.schedules = new Schedules(parts, submit);
+    this.webhooks = new Webhooks(parts);
+    this.batches = new Batches(parts.store.database, submit);
     this.serverConfig = parts.config.server;
     this.memory = memoryApi(parts);
     this.knowledge = knowledgeApi(parts);

@@ -65,7 +65,11 @@ export class TaskHandle<Output = Json> {
     parse(messageText, text, 'the answer', 'invalid_request');
     const { owner } = await this.#find(actor);
     const [open] = await store.inbox.pending({ task: this.id, kind: 'question', id: question });
-    const payload = open && { id: open.id, text: this.#parts.secrets.redact(text), by: actor.user ?? owner };
+    const payload = open && {
+      id: open.id,
+      text: this.#parts.secrets.redact(text),
+      by: actor.user ?? actor.operator ?? owner,
+    };
     if (payload && (await scheduler.answer(this.id, { type: 'question.answered', payload }))) return;
     throw new ReachError({
       code: 'no_question',

@@ -1,7 +1,7 @@
 import type { StoredEvent } from '../journal/events.js';
 import { isFinal, type TaskStatus } from '../journal/task.js';
 import type { Sql } from './database.js';
-import { announce } from './outbox.js';
+import { announce, IS_ANNOUNCED } from './outbox.js';
 
 /** The right to append to a task's journal. A later epoch voids it. */
 export interface Lease {
@@ -45,7 +45,9 @@ export async function append(sql: Sql, { lease, entries, artifacts }: Append): P
     const { seq, at, type, path } = event;
     await sql.execute(INSERT_EVENT, lease.task, seq, at, type, path, payload, hash);
     if (type === 'task.waiting' && (await hasMail(sql, lease.task))) result = 'answered';
-    else await Promise.all([index(sql, lease.task, event), announce(sql, lease, event)]);
+    else await index(sql, lease.task, event);
+    if (IS_ANNOUNCED.has(type) && !(type === 'task.waiting' && result === 'answered'))
+      await announce(sql, lease, event);
   }
   return result;
 }

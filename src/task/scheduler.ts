@@ -47,6 +47,7 @@ export class Scheduler {
   readonly #shares: Shares;
   readonly #taking = new Map<string, Promise<void>>();
   #closed = false;
+  #drained = false;
 
   constructor(options: SchedulerOptions) {
     this.store = options.store;
@@ -58,6 +59,11 @@ export class Scheduler {
 
   get closed(): boolean {
     return this.#closed;
+  }
+
+  /** Whether closing is over. Until then, tasks can still be read. */
+  get drained(): boolean {
+    return this.#drained;
   }
 
   held(id: string): Held | undefined {
@@ -133,6 +139,7 @@ export class Scheduler {
     }, drainMs);
     await Promise.allSettled([...this.#held.values()].map(({ done }) => done));
     clearTimeout(interrupt);
+    this.#drained = true;
     await this.#mailRound.stop();
   }
 

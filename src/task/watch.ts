@@ -14,7 +14,7 @@ const POLL_MS = 50;
 
 /** A task's row. Another user's task is as unknown as one that does not exist. */
 export async function findTask(scheduler: Scheduler, id: string, user?: string): Promise<TaskRow> {
-  if (scheduler.closed) throw runtimeClosed();
+  if (scheduler.drained) throw runtimeClosed();
   const row = await scheduler.store.tasks.get(String(id));
   if (row && (user === undefined || (await mayAccess(scheduler.store.database, user, row.owner)))) return row;
   const hint = 'See `reach tasks list`, and check that `data` names the same folder.';

@@ -29,13 +29,18 @@ class Statements implements Sql {
   }
 }
 
+/**
+ * The latest turn on each file. Two runtimes in one process share it: waiting for SQLite's lock blocks the thread,
+ * so the one that holds the lock could never go on to release it.
+ */
+const lastTurns = new Map<string, Promise<unknown>>();
+
 /** One SQLite connection. While a transaction is open, everything else waits, so nothing reads its half-done work. */
 export class SqliteDatabase implements Database {
   readonly file: string;
   readonly connection: DatabaseSyncInstance;
   readonly #statements: Statements;
   #durability: Durability = 'disk';
-  #last: Promise<unknown> = Promise.resolve();
 
   constructor(file: string, connection: DatabaseSyncInstance) {
     this.file = file;
@@ -75,10 +80,13 @@ export class SqliteDatabase implements Database {
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const turn = this.#last.then(work).catch((error) => {
+    const turn = (lastTurns.get(this.file) ?? Promise.resolve()).then(work).catch((error) => {
       throw storeError(error, this.file);
     });
-    this.#last = turn.catch(() => {});
+    lastTurns.set(
+      this.file,
+      turn.catch(() => {}),
+    );
     return turn;
   }
 
