@@ -26,7 +26,7 @@ const MOST_DRAFTED = 100;
 export async function makePlan(run: Run, team: Team): Promise<PlanStep[]> {
   const { planSteps } = team.config.limits;
   const { history, images } = team.place.assignment;
-  const tools = team.tools.filter(({ name }) => name !== readArtifact.name);
+  const tools = team.tools(run).filter(({ name }) => name !== readArtifact.name);
   const input = brief({
     Task: team.input,
     Tools: tools.map(({ name, description }) => `${name}: ${excerpt(description, 200)}`),

@@ -20,15 +20,14 @@ export async function runTeam(run: Run, place: Place): Promise<unknown> {
   const shape = typeof pattern === 'function' ? 'code' : pattern === 'workflow' ? pattern : [pattern, members];
   await run.step('definition', () => null, { input: shape });
 
-  const work = typeof pattern === 'function' ? pattern : await builtIn(pattern);
-  return checked(await work(run, team), team);
+  if (typeof pattern === 'function') return checked(await pattern(run, team), team);
+  if (pattern !== 'workflow') return PATTERNS[pattern](run, team);
+  // Only a workflow needs the expression parser.
+  const { workflow } = await import('./workflow/workflow.js');
+  return checked(await workflow(run, team), team);
 }
 
-/** Only a workflow needs the expression parser. */
-async function builtIn(name: PatternName | 'workflow'): Promise<Pattern> {
-  return name === 'workflow' ? (await import('./workflow/workflow.js')).workflow : PATTERNS[name];
-}
-
+/** The built-in patterns hand the schema to the agent that answers. Nothing has held other outputs to it yet. */
 async function checked(output: unknown, { name, place }: Team): Promise<unknown> {
   const schema = place.assignment.output;
   if (!schema) return output;

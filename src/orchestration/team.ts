@@ -6,6 +6,7 @@ import { failureOf, ReachError } from '../base/error.js';
 import type { Json, JsonObject } from '../base/json.js';
 import { didYouMean } from '../base/nearest.js';
 import { type Grant, narrowGrant } from '../gate/call.js';
+import { taintByDescriptions } from '../gate/taint.js';
 import type { Infer, Schema } from '../gate/tool.js';
 import type { Image, Message, Reply } from '../journal/message.js';
 import type { ToolResult } from '../journal/tool-result.js';
@@ -89,9 +90,12 @@ export class Team {
     });
   }
 
-  /** The tools that the team holds. */
-  get tools(): ToolSpec[] {
-    return [...this.place.grant.tools.values()].map(specOf);
+  /** The team's tools that the task's user could be allowed, for a model to see. */
+  tools(run: Run): ToolSpec[] {
+    const { roster, grant } = this.place;
+    const offered = [...grant.tools.values()].filter(({ name }) => roster.gate.policy.offers(run.task, grant, name));
+    taintByDescriptions(run, offered);
+    return offered.map(specOf);
   }
 
   /** Has an agent do a piece of work, with no more than the team may do itself. A failure is a result, not an error. */

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { createRuntime } from 'agent-reach';
-import { call, scriptedModel } from 'agent-reach/testing';
-import { describe, expect, test } from 'vitest';
+import { call, scriptedModel, scriptedServer } from 'agent-reach/testing';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { openRuntime, scratchFolder, spyTool, untilAborted } from '../support/runtime.js';
+import { latch, openRuntime, scratchFolder, spyTool, untilAborted } from '../support/runtime.js';
 
 const open = (lead, script, agents = {}, folder = undefined) =>
   openRuntime({ model: scriptedModel(script), agents: { lead, ...agents } }, folder);
@@ -50,6 +50,38 @@ describe('what every team gets', () => {
     const lead = { pattern: 'pipeline', team: ['a', 'a', 'a'], limits: { tokens: 150 } };
     const reach = await open(lead, [{ text: 'ok', usage: { inputTokens: 100 } }], { a: {} });
     expect(await reach.run(request)).toMatchObject({ failure: { code: 'token_limit' }, usage: { steps: 2 } });
+  });
+
+  test("a fan-out to 200 keeps to the shared model limit, and another user's task does not wait behind it", async () => {
+    const held = latch();
+    let inFlight = 0;
+    let peak = 0;
+    const server = await scriptedServer(async () => {
+      peak = Math.max(peak, ++inFlight);
+      await held.opened;
+      inFlight--;
+      return 'ok';
+    });
+    onTestFinished(() => server.close());
+    const pattern = (run, team) =>
+      Promise.all(Array.from({ length: 200 }, (_, at) => team.delegate(run, `${at}`, { input: 'wide' })));
+    const providers = { mock: { baseUrl: server.baseUrl } };
+    const reach = await openRuntime({
+      providers,
+      model: 'mock/model',
+      limits: { modelCalls: 4 },
+      agents: { lead: { pattern }, plain: {} },
+    });
+    const wide = await reach.submit(request);
+    await expect.poll(() => inFlight, { timeout: 10_000 }).toBe(4);
+    const small = await reach.submit({ agent: 'plain', input: 'small', user: 'other' });
+    await expect.poll(async () => (await small.journal()).at(-1).type).toBe('epoch.opened');
+    held.open();
+
+    expect((await wide.wait()).output.filter(({ status }) => status === 'completed')).toHaveLength(200);
+    expect(peak).toBe(4);
+    expect(server.requests.findIndex(({ messages }) => messages[0].text === 'small')).toBeLessThan(20);
+    expect((await small.wait()).status).toBe('completed');
   });
 
   test('a cancel reaches every member', async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { type Graph, inspectWorkflow } from '../../index.js';
-import { mermaidOf } from '../../orchestration/workflow/mermaid.js';
+import { mermaidOf } from '../mermaid.js';
 import { action, type Session } from '../session.js';
 
 /** `reach workflow` */

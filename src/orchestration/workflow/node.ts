@@ -46,6 +46,8 @@ export interface Exit {
 export interface Visit {
   run: Run;
   team: Team;
+  /** Why a person must confirm this run, if they must. */
+  confirm?: string;
   /** Works out a formula, with the variables as they were when the node started. */
   value(formula: Formula): Json;
   text(formula: Formula): string;
@@ -72,7 +74,9 @@ export interface Kind<N = never> {
   /** The names that the node's body can read, beside those that the node can. */
   locals?(node: N): string[];
   /** What a person who confirms the node is shown. */
-  preview?(node: N, visit: Visit): { tool?: string; args: Json };
+  preview?(node: N, visit: Visit): Json;
+  /** The kind gets the person's yes itself, for the reason in `visit.confirm`. */
+  confirms?: true;
 }
 
 /** Pairs a kind with its schema, inferring the type of its nodes. */

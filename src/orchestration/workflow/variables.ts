@@ -14,8 +14,11 @@ export class Variables {
     for (const event of events) if (event.type === 'node.finished' && event.graph === graph) this.add(event);
   }
 
-  add({ seq, set = {} }: StoredEvent<'node.finished'>): void {
+  /** Takes in the changes of an event, and gives it back. */
+  add(event: StoredEvent<'node.finished'>): StoredEvent<'node.finished'> {
+    const { seq, set = {} } = event;
     for (const [name, value = null] of Object.entries(set)) this.#changes.get(name)?.push({ seq, value });
+    return event;
   }
 
   /** A variable's value just before an event, or now. */

@@ -1,10 +1,10 @@
 import { type Failure, failureOf, ReachError } from '../../base/error.js';
 import type { Json, JsonObject } from '../../base/json.js';
 import type { StoredEvent } from '../../journal/events.js';
-import { askApproval } from '../../task/ask.js';
 import type { Run } from '../../task/run.js';
 import { textOf } from '../message.js';
 import type { Team } from '../team.js';
+import { getConfirmation, reasonToConfirm } from './confirm.js';
 import type { Lookup } from './expression.js';
 import type { Node, Outcome, Visit } from './node.js';
 import { kindOf } from './schema.js';
@@ -39,29 +39,34 @@ interface Onward {
   output?: Json;
 }
 
+type Finished = StoredEvent<'node.finished'>;
+
 const MOST_VISITS = 100_000;
 const VISITS_PER_COMMIT = 256;
+const TOO_MANY: Failure = {
+  code: 'loop_limit',
+  message: `A workflow may run only ${MOST_VISITS} nodes in one task.`,
+  hint: 'Split the work over several tasks.',
+};
 const NODE_FAILED = { code: 'internal', hint: 'Run the task again.' };
 
 /** Runs one node. On a resume it runs again over its recorded steps, so its value need not be stored twice. */
 export async function visitNode(run: Run, turn: Turn, frame: Frame): Promise<Onward> {
   const { id, node } = turn;
   const { graph, variables, values, tally } = frame;
-  if (++tally.visits % VISITS_PER_COMMIT === 0) await run.perform((step) => step.committed());
+  if (++tally.visits > MOST_VISITS) frame.halts.at(-1)?.recordOnce('step.failed', { failure: TOO_MANY });
+  // Nodes that only work out values never wait, and would otherwise keep the whole process to themselves.
+  if (tally.visits % VISITS_PER_COMMIT === 0) await run.perform((step) => step.committed());
   const halt = run.recorded('node.started') ? undefined : haltOf(frame);
   if (halt) return { next: [], halt };
 
   const started = run.recordOnce('node.started', { graph, node: id });
-  const finish = (result: () => Partial<StoredEvent<'node.finished'>>): StoredEvent<'node.finished'> => {
-    const recorded = run.recorded('node.finished');
-    const finished = recorded ?? run.record('node.finished', { graph, node: id, ...result() });
-    if (!recorded) variables.add(finished);
-    return finished;
-  };
+  const finish = (result: () => Pick<Finished, 'next' | 'set' | 'failure'>): Finished =>
+    run.recorded('node.finished') ?? variables.add(run.record('node.finished', { graph, node: id, ...result() }));
 
-  let finished: StoredEvent<'node.finished'>;
+  let finished: Finished;
   try {
-    const outcome = await perform(turn, visitOf(run, node, frame, started.seq), tally.visits);
+    const outcome = await perform(turn, visitOf(run, node, frame, started.seq));
     values[0]?.set(id, outcome.value);
     // Reading and recording in one go makes a change atomic, however many branches make it.
     finished = finish(() => ({ next: outcome.next ?? node.next ?? [], set: changesOf(node, lookupOf(frame)) }));
@@ -75,20 +80,15 @@ export async function visitNode(run: Run, turn: Turn, frame: Frame): Promise<Onw
   return node.onError ? { next } : { next, halt: stop(frame, turn, failure) };
 }
 
-async function perform({ id, node, count }: Turn, visit: Visit, visits: number): Promise<Outcome> {
-  if (node.visits && count > node.visits)
-    throw loopLimit(`It may run only ${node.visits} times.`, 'Raise its `visits`');
-  if (visits > MOST_VISITS) throw loopLimit(`A workflow may run only ${MOST_VISITS} nodes.`, 'Split the work');
-
-  const kind = kindOf(node);
-  const confirm = node.confirm && visit.value(node.confirm);
-  if (node.confirm && confirm !== false) {
-    const reason = (confirm !== true && textOf(confirm)) || (node.description ?? `The step "${id}" needs your yes.`);
-    const shown = { tool: id, args: {}, ...kind.preview?.(node, visit) };
-    const answer = await askApproval(visit.run.branch('confirm'), { ...shown, reason });
-    if (answer.decision !== 'approve') throw refused(answer.reason);
+async function perform({ id, node, count }: Turn, visit: Visit): Promise<Outcome> {
+  if (node.visits && count > node.visits) {
+    const hint = 'Raise its `visits`, or give it an `onError`.';
+    throw new ReachError({ code: 'loop_limit', message: `It may run only ${node.visits} times.`, hint });
   }
-  return kind.run(node, visit);
+  const kind = kindOf(node);
+  const confirm = reasonToConfirm(id, node, visit);
+  if (confirm && !kind.confirms) await getConfirmation(visit, id, kind.preview?.(node, visit) ?? {}, confirm);
+  return kind.run(node, { ...visit, confirm });
 }
 
 function visitOf(run: Run, node: Node, frame: Frame, seq: number): Visit {
@@ -133,13 +133,4 @@ function stop({ halts }: Frame, { id, node }: Turn, cause: Failure): Failure {
   const halt = halts[0] as Run;
   const failure = node.kind === 'end' ? cause : { ...cause, message: `At "${id}": ${cause.message}` };
   return halt.recordOnce('step.failed', { failure }).failure;
-}
-
-function loopLimit(message: string, advice: string): ReachError {
-  return new ReachError({ code: 'loop_limit', message, hint: `${advice}, or give the node an \`onError\`.` });
-}
-
-function refused(reason: string | undefined): ReachError {
-  const message = `A person refused this step${reason ? `: ${reason}` : '.'}`;
-  return new ReachError({ code: 'denied', message, hint: 'Give the node an `onError` to go another way.' });
 }

@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../../base/json.js';
+import { trust } from '../../gate/taint.js';
 import type { Run } from '../../task/run.js';
 import type { Team } from '../team.js';
 import { graphOf } from './layout.js';
@@ -7,12 +8,17 @@ import { type Definition, workflowSchema } from './schema.js';
 import { Variables } from './variables.js';
 import { walk } from './walk.js';
 
+/** A workflow, with all the text that is written in it. */
+type Kept = Definition & { words: string };
+
 /** Parsed workflows by their artifacts, for each runtime. */
-const definitions = new WeakMap<object, Map<string, Definition>>();
+const definitions = new WeakMap<object, Map<string, Kept>>();
 
 /** The workflow pattern: follows the agent's state machine, as it was when the task started. */
 export async function workflow(run: Run, team: Team): Promise<Json> {
-  const { nodes, variables: initial, remember: kept } = await definitionOf(run, team);
+  const { nodes, variables: initial, remember: kept, words } = await definitionOf(run, team);
+  // The URLs and values in a workflow are the operator's, so a call that uses one has not invented it.
+  if (team.place.grant.tools.size > 0) trust(run.branch('words'), words);
   const graph = run.branch('graph');
   graph.recordOnce('graph.declared', graphOf(nodes));
 
@@ -31,14 +37,21 @@ export async function workflow(run: Run, team: Team): Promise<Json> {
 }
 
 /** The task keeps a copy of its workflow, so the file may change or go while the task waits. */
-async function definitionOf(run: Run, { name, place: { roster } }: Team): Promise<Definition> {
+async function definitionOf(run: Run, { name, place: { roster } }: Team): Promise<Kept> {
   const id = await run.step('workflow', async (step) => step.keep(await roster.workflowOf(name)));
-  const known = definitions.get(roster.gate) ?? new Map<string, Definition>();
+  const known = definitions.get(roster.gate) ?? new Map<string, Kept>();
   definitions.set(roster.gate, known);
-  const definition =
-    known.get(id) ?? workflowSchema.parse(JSON.parse((await run.perform((step) => step.artifact(id))) as string));
-  known.set(id, definition);
-  return definition;
+  if (!known.has(id)) known.set(id, parsed((await run.perform((step) => step.artifact(id))) as string));
+  return known.get(id) as Kept;
+}
+
+function parsed(text: string): Kept {
+  const words = new Set<string>();
+  const written = JSON.parse(text, (_, value) => {
+    if (typeof value === 'string' || typeof value === 'number') words.add(`${value}`);
+    return value;
+  });
+  return { ...workflowSchema.parse(written), words: [...words].join('\n') };
 }
 
 function globalsOf({ task, events }: Run, { input }: Team): Map<string, Json> {

@@ -26,7 +26,7 @@ const schema = z.strictObject({
 /** Has an agent do a piece of work. Its value is the agent's answer. */
 export const subtask = defineKind(schema, {
   needs: ({ agent, tools }) => ({ agent, tools: { tools } }),
-  preview: ({ input }, { text }) => ({ args: { input: text(input) } }),
+  preview: ({ input }, { text }) => ({ input: text(input) }),
   async run(node, { run, team, text }) {
     const { agent, output, model, history, stream } = node;
     const message = await team.delegate(run, 'work', {

@@ -1,5 +1,5 @@
-import { excerpt } from '../../base/text.js';
-import type { Graph } from '../../journal/team-events.js';
+import { excerpt } from '../base/text.js';
+import type { Graph } from '../index.js';
 
 const SHAPES: Record<string, [string, string]> = {
   start: ['([', '])'],
