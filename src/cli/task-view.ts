@@ -54,6 +54,12 @@ export class TaskView {
       case 'model.finished':
         this.#finishReply(event.path);
         break;
+      case 'agent.started':
+        this.#screen.aside(safeLine(`→ ${event.agent} (${event.path})`));
+        break;
+      case 'anomaly.found':
+        this.#screen.aside(safeLine(`⚠ ${event.message}`));
+        break;
       case 'tool.started':
         this.#calls.set(event.path, event);
         break;

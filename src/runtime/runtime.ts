@@ -37,7 +37,10 @@ import { Webhooks } from './webhooks/webhooks.js';
 type AgentMap = Record<string, AgentOptions>;
 
 /** The options of `createRuntime`: the same as `reach.yaml`, and what only code can give. */
-export type RuntimeOptions<Agents extends AgentMap = AgentMap> = Omit<Options, 'agents'> & { agents?: Agents };
+export type RuntimeOptions<Agents extends AgentMap = AgentMap> = Omit<Options, 'agents'> & {
+  // Without the second choice, an agent whose `pattern` is an untyped function would be held against the default.
+  agents?: Agents | NoInfer<AgentMap>;
+};
 
 /** The output of an agent's completed task. Where agents come from a file, their types are not known. */
 type OutputOf<Agents extends AgentMap, Name extends keyof Agents> = string extends keyof Agents
