@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { replyGrammar } from '#internal/models/local/grammar.js';
+import { PROSE_GRAMMAR, replyGrammar } from '#internal/models/local/grammar.js';
 import { localRuntime } from '#internal/models/local/runtime.js';
 
 const { llama } = await localRuntime();
@@ -47,4 +47,9 @@ test('with an output schema, a reply is a call to a real tool or an answer that 
   expect(await allows(grammar, '42')).toBe(true);
   expect(await allows(grammar, '<tool_call>{"name": "other", "arguments": {}}')).toBe(false);
   expect(await allows(grammar, 'It is 42')).toBe(false);
+});
+
+test('prose is any text that does not begin like a call', async () => {
+  expect(await allows(PROSE_GRAMMAR, '林伟 <leads>\nit.')).toBe(true);
+  expect(await allows(PROSE_GRAMMAR, '<tool_call>')).toBe(false);
 });

@@ -4,6 +4,9 @@ import type { ToolSpec } from '../model.js';
 /** What a model writes to begin a call. */
 export const CALL_TAG = '<tool_call>';
 
+/** A grammar for any text that does not begin like a call. */
+export const PROSE_GRAMMAR = String.raw`root ::= [^<{[ \n] .*`;
+
 const JSON_RULES = String.raw`
 value ::= object | array | string | number | boolean | null
 object ::= "{" ws (string ":" ws value ("," ws string ":" ws value)*)? ws "}"

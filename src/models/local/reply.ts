@@ -1,9 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Token } from 'node-llama-cpp';
 import { ReachError } from '../../base/error.js';
-import type { Reply } from '../../journal/message.js';
+import { parseJson } from '../../base/json.js';
+import type { Message, Reply } from '../../journal/message.js';
 import type { ModelRequest } from '../model.js';
 import type { Engine } from './engine.js';
-import { CALL_TAG, replyGrammar } from './grammar.js';
+import { CALL_TAG, PROSE_GRAMMAR, replyGrammar } from './grammar.js';
 import { parseCall, transcript } from './transcript.js';
 
 /** A small model can repeat itself for ever, at a few tokens a second. */
@@ -22,7 +24,6 @@ interface Passage {
   /** The call from its tag onwards, or nothing. */
   call: string;
   tokens: number;
-  cut: boolean;
 }
 
 /**
@@ -35,21 +36,44 @@ export async function writeReply(engine: Engine, request: ModelRequest): Promise
   const input = engine.tokenise(turns, '');
   const room = outputRoom(engine, input.length, request);
   const fixed = engine.tokenise(turns.slice(0, 1), '').findIndex((token, at) => token !== input[at]);
-  const cachedTokens = await engine.read(input, signal, fixed);
+  const usage = {
+    inputTokens: input.length,
+    outputTokens: 0,
+    cachedTokens: await engine.read(input, signal, fixed),
+    cost: 0,
+  };
 
-  const first = await write(engine, input, room, request, outputSchema && replyGrammar(prompt.tools, outputSchema));
-  let { call, cut, tokens } = first;
-  if (call && !outputSchema && !cut) {
-    const upToCall = engine.tokenise(turns, first.text);
-    await engine.read(upToCall, signal);
-    const second = await write(engine, upToCall, room - tokens, request, replyGrammar(prompt.tools));
-    ({ call, cut } = second);
-    tokens += second.tokens;
+  let text = '';
+  let call = '';
+  /** Writes on from the text so far, in place of any call. */
+  async function pass(grammar: string | undefined): Promise<void> {
+    if (usage.outputTokens >= room) return;
+    const start = text === '' ? input : engine.tokenise(turns, text);
+    await engine.read(start, signal);
+    const passage = await write(engine, start, room - usage.outputTokens, request, grammar);
+    text += passage.text;
+    call = passage.call;
+    usage.outputTokens += passage.tokens;
   }
 
-  const parsed = parseCall(call, `call_${messages.length}`);
-  const usage = { inputTokens: input.length, outputTokens: tokens, cachedTokens, cost: 0 };
-  return { text: first.text, calls: parsed ? [parsed] : [], ...(cut && { cut }), usage };
+  await pass(outputSchema && replyGrammar(prompt.tools, outputSchema));
+  if (call && !outputSchema) await pass(replyGrammar(prompt.tools));
+  // A model that never learnt to read results would make the same call for ever, so it is made to answer.
+  if (!engine.readsResults && repeatsSuccess(call, messages)) {
+    await pass(outputSchema ? replyGrammar([], outputSchema) : PROSE_GRAMMAR);
+  }
+
+  const parsed = parseCall(call);
+  const calls = parsed ? [{ id: `call_${messages.length}`, ...parsed }] : [];
+  return { text, calls, ...(usage.outputTokens >= room && { cut: true }), usage };
+}
+
+/** Whether a call is the very one that has just succeeded. */
+function repeatsSuccess(call: string, messages: readonly Message[]): boolean {
+  const last = messages.at(-1);
+  const next = parseCall(call);
+  if (!next || last?.role !== 'tool' || last.failed || last.call.name !== next.name) return false;
+  return isDeepStrictEqual(parseJson(last.call.arguments), parseJson(next.arguments));
 }
 
 function outputRoom(engine: Engine, inputTokens: number, { sampling }: ModelRequest): number {
@@ -89,7 +113,7 @@ async function write(
     if (tokens >= room || (calling && !grammar)) break;
   }
   if (!calling) show(written.length);
-  return { text: written.slice(0, shown), call: written.slice(shown), tokens, cut: tokens >= room };
+  return { text: written.slice(0, shown), call: written.slice(shown), tokens };
 }
 
 /** Where a call begins or may be about to, or else the end of the text. */

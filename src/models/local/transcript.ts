@@ -21,10 +21,10 @@ export function transcript(prompt: Prompt, messages: readonly Message[], readsRe
 }
 
 /** Reads a call that was written under the grammar. It may have been cut off anywhere. */
-export function parseCall(text: string, id: string): ToolCall | undefined {
+export function parseCall(text: string): Omit<ToolCall, 'id'> | undefined {
   const [, name, rest] = /\{"name": ("(?:[^"\\]|\\.)*"), "arguments": (.*)/s.exec(text) ?? [];
   if (name === undefined || rest === undefined) return undefined;
-  return { id, name: JSON.parse(name), arguments: rest.replace(/\}$/, '').trimEnd() };
+  return { name: JSON.parse(name), arguments: rest.replace(/\}$/, '').trimEnd() };
 }
 
 function systemText({ system, tools }: Prompt): string {
