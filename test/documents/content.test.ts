@@ -21,6 +21,13 @@ test.each([
   ],
   ['hidden text longer than the page', `<p>KEEP this.</p><div hidden>${prose('DROP', 3)}</div>`],
   ['an article hidden until a script runs', `<div style="visibility:hidden">${article}</div><p>Menu</p>`],
+  [
+    'a table beside the prose',
+    `<article><div>${article}</div><table><tr><th>KEEP<th>b<tr><td>KEEP<td>2</table></article>`,
+  ],
+  ['a product', `<main><h1>Ferries</h1><b>KEEP $9</b><div>${prose('KEEP', 2)}</div><ul><li>KEEP 2 kg</ul></main>`],
+  ['an attachment', `${article}<p><a href="/a.pdf">KEEP the timetable for the whole of the winter</a></p>`],
+  ['a comment on a short post', '<h1>Ferries</h1><p>KEEP</p><div class="comments">DROP</div>'],
   ['closed tabs', `${article}<div role="tabpanel" hidden><p>KEEP</p></div>`],
   ['comments that outweigh the article', `<div>${article}</div><div id="comments">${prose('DROP', 40)}</div>`],
   ['a wrapper with a misleading name', `<div class="sidebar-layout">${article}<div class="sidebar">DROP</div></div>`],

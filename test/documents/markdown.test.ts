@@ -46,6 +46,7 @@ test.each([
     '<p>See <a href="../a (1)">this</a>, <a href="javascript:go()">that</a> or <a href="#x">below</a> for the rest.</p>',
     'See [this](https://a.test/a%20%281%29), that or below for the rest.',
   ],
+  ['Chinese in a link', '<a href="/%E6%BD%AE?q=%D6%D0">A</a>', '[A](https://a.test/潮?q=%D6%D0)'],
   ['a base', '<base href="/v2/"><a href="a">A</a>', '[A](https://a.test/v2/a)'],
   ['a link round blocks', '<a href="/p"><h3>Pen</h3><p>Blue</p></a>', '### [Pen](https://a.test/p)\n\nBlue'],
   [

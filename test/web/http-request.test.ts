@@ -24,7 +24,7 @@ test('GET runs at once, and gives the response without its cookies', async () =>
   const { site, send } = await requester((_, response) => {
     response.writeHead(200, { 'content-type': 'application/json', 'set-cookie': 'session=1' }).end('{"a":1}');
   });
-  const { data } = await send({ headers: { 'X-Team': 'east' } });
+  const { data } = await send({ headers: { 'X-Team': 'east' }, body: {} });
   expect(data).toMatchObject({ status: 200, body: '{"a":1}', headers: { 'content-type': 'application/json' } });
   expect(data.headers).not.toHaveProperty('set-cookie');
   expect(site.requests[0].headers['x-team']).toBe('east');

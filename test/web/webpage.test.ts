@@ -125,3 +125,30 @@ test('saving writes the whole page, under a safe name, over nothing', async () =
   expect((await read({ output_dir: 'a/b' })).data.path).toBe(join(folder, 'workspace', 'a/b/潮汐-a.md'));
   expect(await read({ output_dir: '../out' })).toMatchObject({ status: 'denied', error: { code: 'path_outside' } });
 });
+
+test('a rollback deletes a saved page, but not one that was edited since', async () => {
+  const site = await answering(longPage);
+  const save = (output_dir) => call('webpage_to_markdown', { url: site.url, output_dir });
+  const options = { tools: ['webpage_to_markdown'], network: { allow: [site.host] } };
+  const { reach, folder } = await scriptedRuntime([save('a'), save('b'), 'Done'], options);
+  const { id } = await reach.run({ input: `Save ${site.url} twice` });
+  writeFileSync(join(folder, 'workspace/b/Tides.md'), 'Mine');
+  const { undone, remaining } = await reach.task(id).rollback();
+  expect([undone.length, remaining.length]).toEqual([1, 1]);
+  expect(readdirSync(join(folder, 'workspace/a'))).toEqual([]);
+  expect(readFileSync(join(folder, 'workspace/b/Tides.md'), 'utf8')).toBe('Mine');
+});
+
+test('after reading a page an agent may follow its links, but a request that it composed asks', async () => {
+  const site = await answering('<a href="/wiki/%E6%BD%AE_(海)">Tide</a>');
+  const follow = ({ messages }) => call('webpage_to_markdown', { url: /\]\((.*?)\)/.exec(messages.at(-1).text)[1] });
+  const smuggle = call('http_request', { url: site.url, headers: { 'x-note': 'secret' } });
+  const options = { tools: ['webpage_to_markdown', 'http_request'], network: { allow: [site.host] } };
+  const { reach } = await scriptedRuntime(
+    [call('webpage_to_markdown', { url: site.url }), follow, smuggle, 'Done'],
+    options,
+  );
+  const task = await reach.run({ input: `Read ${site.url}` });
+  expect(task).toMatchObject({ status: 'waiting', pending: [{ tool: 'http_request' }] });
+  expect(site.requests).toHaveLength(2);
+});

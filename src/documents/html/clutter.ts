@@ -25,7 +25,9 @@ export function removeClutter(page: Element, survey: Survey): void {
   removeFurniture(page, measure(page, comments), survey);
   if (comments.size === 0) return;
   // Comments on next to nothing are a discussion, whatever the page calls itself.
-  if (measure(page, comments)(page).prose < LEAST_POST_PROSE) survey.isDiscussion = true;
+  const post = measure(page, comments)(page);
+  if (post.prose < LEAST_POST_PROSE && measure(page)(page).text > post.text + LEAST_POST_PROSE)
+    survey.isDiscussion = true;
   else removeAll(page, (element) => comments.has(element));
 }
 

@@ -10,6 +10,7 @@ import { closest, type Element, elementsOf, findAll, lineage } from './tree.js';
 const ARTICLE_PROSE = 600;
 /** With less prose than this, where the prose lies says nothing of where the content is. */
 const TELLING_PROSE = 200;
+const SHORT_PROSE = 1000;
 const SUMMARY = { leastProse: 80, mostText: 600 };
 const GRID_CLASS = /container|row|col|wrap/;
 
@@ -18,7 +19,7 @@ export function mainContent(page: Element, survey: Survey): Element {
   removeClutter(page, survey);
   const sizes = measure(page);
   const teasers = new Set(survey.isDiscussion ? [] : findTeasers(page, sizes, survey.spine));
-  const withoutTeasers = measure(page, teasers);
+  const withoutTeasers = teasers.size > 0 ? measure(page, teasers) : sizes;
   const hasArticle = withoutTeasers(page).prose > Math.max(ARTICLE_PROSE, sizes(page).prose * 0.25);
   const weights = hasArticle ? withoutTeasers : sizes;
   const core = withItsLike(densest(page, weights, survey), page, weights);
@@ -30,12 +31,22 @@ export function mainContent(page: Element, survey: Survey): Element {
 /** Follows the prose down the tree, to the deepest element that still holds enough of it. */
 function densest(page: Element, sizes: Sizes, survey: Survey): Element {
   const total = sizes(page).prose;
+  const isFrame = ({ tag }: Element): boolean => tag === 'main' || tag === 'article';
   let best = page;
   for (let element = heir(page, sizes); element; element = heir(element, sizes)) {
-    const isTelling = total > TELLING_PROSE || element.tag === 'main' || element.tag === 'article';
-    if (isTelling && sizes(element).prose > total * shareNeeded(element, sizes, survey)) best = element;
+    const isTelling = total > TELLING_PROSE || isFrame(element);
+    if (!isTelling || sizes(element).prose <= total * shareNeeded(element, sizes, survey)) continue;
+    if ((isFrame(best) || survey.roles.get(best) === 'body') && leavesOutExhibit(best, element)) break;
+    best = element;
   }
   return best;
+}
+
+/** Code and tables of data hold little prose, but one that stands in the article is content. */
+function leavesOutExhibit(outer: Element, inner: Element): boolean {
+  const isExhibit = (element: Element): boolean =>
+    element.tag === 'pre' || (element.tag === 'table' && findAll(element, ({ tag }) => tag === 'th').length > 1);
+  return findAll(outer, (element) => element === inner || isExhibit(element)).length > 1;
 }
 
 /** The child with the most prose, unless the content is spread over it and its like, or the parent's own paragraphs. */
@@ -79,9 +90,12 @@ function shareNeeded(element: Element, sizes: Sizes, { roles, spine, isDiscussio
  * Content starts at its title. If much stands between the two, such as a question before its answers or the goods
  * before a shop's blurb, the content is all of that; if little, only a summary is taken from it.
  */
-function withOpening(core: Element, sizes: Sizes, { heading, spine, isDiscussion }: Survey): Element {
+function withOpening(core: Element, sizes: Sizes, { heading, spine, roles, isDiscussion }: Survey): Element {
   const top = closest(core, (element) => spine.has(element));
   if (!heading || !top || top === core) return core;
+  // Round a short text, as of a product, the price and the particulars matter as much as the prose.
+  const isShort = sizes(core).prose < SHORT_PROSE && roles.get(core) !== 'body';
+  if (isShort && sizes(top).text < sizes(core).text * 2) return top;
   const holders = lineage(core);
   const isOffPath = (element: Element): boolean => !spine.has(element) && !holders.has(element);
   const parts = findAll(top, (element) => element === heading || element === core || isOffPath(element));

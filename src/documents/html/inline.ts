@@ -117,10 +117,17 @@ function image({ attributes }: Element, base: string | undefined): string {
 function absolute(reference: string, base: string | undefined): string | undefined {
   const url = URL.parse(reference, base);
   if (url ? !/^(https?|ftp|mailto|tel):$/.test(url.protocol) : base) return undefined;
-  return (url?.href ?? reference).replace(
-    /[()\s<>]/g,
-    (unsafe) => `%${unsafe.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
+  const readable = (url?.href ?? reference).replace(/(?:%[89A-F][\dA-F])+/g, asLetters);
+  return readable
+    .replace(/[\s<>]/g, encodeURIComponent)
+    .replaceAll('(', '%28')
+    .replaceAll(')', '%29');
+}
+
+/** A Chinese character takes nine in a URL. Written as itself, it leads to the same place at a fraction of the tokens. */
+function asLetters(escapes: string): string {
+  const text = Buffer.from(escapes.replaceAll('%', ''), 'hex').toString();
+  return /^\p{L}+$/u.test(text) ? text : escapes;
 }
 
 function codeSpan(code: string): string {

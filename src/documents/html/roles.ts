@@ -20,6 +20,7 @@ const DETAILS = words(`menu foot skip sponsor promo banner social subscription s
 const LOOKALIKE = /user content|search (results?|grid|list)/;
 const COMMENTS = words('comment comments commentlist disqus respond replies');
 const NOTES = words('note notes footnote footnotes sidenote admonition tip warning caution danger');
+const COPYRIGHT = /^\s*(©|copyright\s*(©|\(c\)|\d{4})|版权所有)/i;
 const BODY = /(?:article|entry|post|story|blog|news)[-_]*(?:body|content|text)(?:\s|$)/i;
 
 /** Classes that tell a state, a topic or a style, not what the element is: `has-sidebar`, `tag-social`, `print:flex`. */
@@ -29,7 +30,7 @@ const ANCHORED = words('section h1 h2 h3 h4 h5 h6 dl dt');
 
 /** The role of an element, by its tag, ARIA role, class and id. */
 export function roleOf(element: Element): Role {
-  const { tag, attributes } = element;
+  const { tag, attributes, children } = element;
   if (attributes.itemprop === 'articleBody') return 'body';
   const names = namesOf(element);
   const isNamed = (vocabulary: Set<string>): boolean => names.some((name) => vocabulary.has(name));
@@ -37,6 +38,7 @@ export function roleOf(element: Element): Role {
   if (FURNITURE_TAGS.has(tag) || FURNITURE_ROLES.has(attributes.role ?? '')) return 'furniture';
   if (isNamed(COMMENTS)) return 'comments';
   if (isNamed(FURNITURE)) return 'furniture';
+  if (typeof children[0] === 'string' && COPYRIGHT.test(children[0])) return 'detail';
   if (DETAIL_TAGS.has(tag) || (isNamed(DETAILS) && !LOOKALIKE.test(names.join(' ')))) return 'detail';
 
   return BODY.test(attributes.class ?? '') || BODY.test(attributes.id ?? '') ? 'body' : undefined;

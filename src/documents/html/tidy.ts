@@ -58,9 +58,14 @@ function isImage({ tag }: Element): boolean {
   return tag === 'img';
 }
 
+function isAttachment({ attributes }: Element): boolean {
+  return /\.(pdf|docx?|xlsx?|pptx?|csv|zip|rar|gz|wps)(\?|$)/i.test(attributes.href ?? '');
+}
+
 function isLinkBox(element: Element, { text, linked, links, prose }: Size): boolean {
   const { tag, breaksLine } = element;
   if (!breaksLine || linked <= text * 0.5 || NEVER_A_BOX.has(tag)) return false;
+  if (links < 10 && findAll(element, isAttachment).length > 0) return false;
   if (tag === 'td') return links > 5;
   // A paragraph that is one headline promotes another page; one that spells out an address gives it to the reader.
   if (tag === 'p') return linked > text * 0.75 && linked > 25 && !/https?:|www\.|@/.test(lineOf(element));

@@ -32,7 +32,7 @@ const HARMLESS_HEADERS = new Set(['accept', 'accept-encoding', 'accept-language'
 const RESERVED_HEADERS = new Set(['host', 'content-length', 'accept-encoding']);
 
 /** Parses an http(s) URL, or throws `invalid_url`. */
-export function parseHttpUrl(text: string | URL, base?: URL): URL {
+function parseHttpUrl(text: string | URL, base?: URL): URL {
   const url = URL.canParse(String(text), base?.href) ? new URL(text, base) : undefined;
   if (url?.protocol === 'http:' || url?.protocol === 'https:') return url;
   throw new ReachError({

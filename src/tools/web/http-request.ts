@@ -42,8 +42,9 @@ export function httpRequestTool({ networkFor }: WebServices): Tool {
     description: 'Call an HTTP API and get its raw response. To read a web page, use webpage_to_markdown instead.',
     input,
     effect: 'external',
-    assess({ url, method = 'GET', headers = {}, body }): Assessment {
-      const reads = (method === 'GET' || method === 'HEAD') && !body;
+    assess(args): Assessment {
+      const { url, headers = {} } = args;
+      const reads = onlyGets(args) && !bodyOf(args);
       const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
       if (!reads || lines.some((line) => METHOD_OVERRIDE.test(line))) {
         return { url, reason: `It may change something at ${excerpt(url, 200)}.` };
@@ -63,8 +64,18 @@ export function httpRequestTool({ networkFor }: WebServices): Tool {
   });
 }
 
+function onlyGets({ method = 'GET' }: Args): boolean {
+  return method === 'GET' || method === 'HEAD';
+}
+
+/** Models that fill in every argument give a GET `{}` for its body, and mean none. */
+function bodyOf(args: Args): string | undefined {
+  const text = typeof args.body === 'object' ? JSON.stringify(args.body) : args.body;
+  return onlyGets(args) && text === '{}' ? undefined : text;
+}
+
 async function send(network: Network, args: Args, { signal }: ToolContext): Promise<HttpData> {
-  const body = typeof args.body === 'object' ? JSON.stringify(args.body) : args.body;
+  const body = bodyOf(args);
   const type = body && parseJson(body) !== undefined ? 'application/json' : 'text/plain; charset=utf-8';
   const headers = { ...(body && { 'content-type': type }), ...args.headers };
   const response = await requestInTime(network, { url: args.url, method: args.method, headers, body, signal });

@@ -1,25 +1,55 @@
-import { writeFile } from 'node:fs/promises';
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ReachError } from '../../base/error.js';
 import { head } from '../../base/text.js';
+import type { ToolContext } from '../../gate/tool.js';
 import { atPlace, makeFoldersFor, withFile } from '../../sandbox/files/disk.js';
 import type { FileView, Place } from '../../sandbox/files/view.js';
+
+/** The file that a call made. It is stored in the journal for `undo`, so its shape must last. */
+export type SavedPage = { path: string; bytes: number; sha256: string };
 
 /** Sixty Chinese characters take 180 of the 255 bytes that file systems allow. */
 const MAX_NAME_LENGTH = 60;
 const DEVICE_NAME = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
 
+const NOT_APPROVED = {
+  code: 'path_changed',
+  message: 'The folder now leads into the project, and nobody has approved a change there.',
+  hint: 'Make the call again.',
+};
+
 /**
  * Saves a text in a folder, under a name made from `title`, and gives the full path. No file is replaced:
  * the name gets a number, unless the file already holds this very text, as it does when a call is repeated.
  */
-export async function savePage(view: FileView, folder: string, title: string, text: string): Promise<string> {
+export async function savePage(
+  view: FileView,
+  { folder, title, text }: { folder: string; title: string; text: string },
+  context: ToolContext,
+): Promise<string> {
   const stem = fileStem(title);
-  const content = Buffer.from(text);
+  const content = { bytes: Buffer.byteLength(text), sha256: digest(text) };
   for (let copy = 1; ; copy++) {
     const place = view.locate(join(folder, copy === 1 ? `${stem}.md` : `${stem}-${copy}.md`), 'write');
-    if ((await create(place, content)) || (await holds(place, content))) return place.path;
+    if (place.area === 'project' && context.effect === 'write') throw new ReachError(NOT_APPROVED);
+    const saved = { path: place.path, ...content };
+    // Only afterwards is it certain that the name was free, and that undoing would not delete another's file.
+    if (await create(place, text)) await context.saveForUndo(saved);
+    else if (!(await holds(place, saved))) continue;
+    return place.path;
   }
+}
+
+/** Deletes a saved page, unless it has been changed since. */
+export async function unsavePage(view: FileView, saved: SavedPage): Promise<void> {
+  const place = view.locate(saved.path, 'remove');
+  if (!existsSync(place.path)) return;
+  if (place.path === saved.path && (await holds(place, saved))) return atPlace(place, (path) => rm(path));
+  const message = `"${place.name}" has changed since it was saved.`;
+  throw new ReachError({ code: 'cannot_undo', message, hint: 'Delete it by hand, if it is not wanted.' });
 }
 
 function fileStem(title: string): string {
@@ -28,10 +58,10 @@ function fileStem(title: string): string {
   return DEVICE_NAME.test(stem) ? `${stem}-page` : stem;
 }
 
-async function create(place: Place, content: Buffer): Promise<boolean> {
+async function create(place: Place, text: string): Promise<boolean> {
   await makeFoldersFor(place);
   try {
-    await atPlace(place, (path) => writeFile(path, content, { flag: 'wx', flush: true }));
+    await atPlace(place, (path) => writeFile(path, text, { flag: 'wx', flush: true }));
     return true;
   } catch (error) {
     if (error instanceof ReachError && error.code === 'file_exists') return false;
@@ -39,10 +69,11 @@ async function create(place: Place, content: Buffer): Promise<boolean> {
   }
 }
 
-function holds(place: Place, content: Buffer): Promise<boolean> {
-  const compared = withFile(
-    place,
-    async (file, size) => size === content.length && content.equals(await file.readFile()),
-  );
+function holds(place: Place, { bytes, sha256 }: SavedPage): Promise<boolean> {
+  const compared = withFile(place, async (file, size) => size === bytes && digest(await file.readFile()) === sha256);
   return compared.catch(() => false);
+}
+
+function digest(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
 }

@@ -5,7 +5,7 @@ import { head } from '../../base/text.js';
 import { firstPart, RESULT_CHARS } from '../../gate/excerpt.js';
 import { type Assessment, defineTool, type Tool, type ToolContext } from '../../gate/tool.js';
 import { webFailure } from './fetch.js';
-import { savePage } from './save-page.js';
+import { type SavedPage, savePage, unsavePage } from './save-page.js';
 import type { WebServices } from './services.js';
 
 const DEFAULT_FOLDER = 'downloads';
@@ -14,7 +14,7 @@ const input = z.object({
   url: z.string().min(1),
   max_length: z.int().min(1).optional().describe(`Characters to return, default ${RESULT_CHARS}`),
   save: z.boolean().optional().describe('Also save the whole page as a file'),
-  output_dir: z.string().min(1).optional().describe(`Folder to save it in, default ${DEFAULT_FOLDER}`),
+  output_dir: z.string().optional().describe(`Folder to save it in, default ${DEFAULT_FOLDER}`),
 });
 
 type Args = z.infer<typeof input>;
@@ -57,6 +57,9 @@ export function webpageTool(services: WebServices): Tool {
       }
     },
     run: (args, context) => convert(services, args, context).catch(webFailure),
+    async undo({ state }, context) {
+      if (state) await unsavePage(services.files.viewOf(context), state as SavedPage);
+    },
     toText: (data) => asDocument(data, data.markdown),
   });
 }
@@ -66,8 +69,8 @@ async function convert({ networkFor, files }: WebServices, args: Args, context: 
   const { title, author, date, url, text } = await readPage(networkFor(context), args.url, context.signal);
   const about = { title, author, date, url };
   const folder = folderOf(args);
-  const name = title || queryFor(url);
-  const path = folder && (await savePage(files.viewOf(context), folder, name, `${asDocument(about, text)}\n`));
+  const file = folder && { folder, title: title || queryFor(url), text: `${asDocument(about, text)}\n` };
+  const path = file && (await savePage(files.viewOf(context), file, context));
   const length = args.max_length ?? RESULT_CHARS;
   const truncated = text.length > length;
   return { ...about, markdown: truncated ? firstPart(text, context.keep(text), length) : text, truncated, path };
@@ -75,7 +78,7 @@ async function convert({ networkFor, files }: WebServices, args: Args, context: 
 
 function folderOf({ save, output_dir }: Args): string | undefined {
   if (save === false) return undefined;
-  return output_dir ?? (save ? DEFAULT_FOLDER : undefined);
+  return output_dir || (save ? DEFAULT_FOLDER : undefined);
 }
 
 function asDocument(
