@@ -120,6 +120,8 @@ function projectInputs(files: Files, { inputs = [] }: Request, caller: Caller): 
 }
 
 function exitText({ exitCode, stdout, stderr }: Exit): string {
-  const parts = [exitCode !== 0 && `Exit code ${exitCode}.`, stdout, stderr && `stderr:\n${stderr}`];
-  return parts.filter(Boolean).join('\n') || 'It finished and printed nothing.';
+  // Given bare output, a small model runs the program again.
+  const ending = exitCode === 0 ? 'It ran successfully.' : `Exit code ${exitCode}.`;
+  const printed = stdout ? `It printed:\n${stdout}` : 'It printed nothing.';
+  return `${ending} ${printed}${stderr && `\nstderr:\n${stderr}`}`;
 }

@@ -18,7 +18,7 @@ export function searchFilesTool(files: Files): Tool {
     description: 'Find the lines in text files that match a pattern, ignoring case. Not for PDFs, DOCX or the web.',
     input: z.object({
       pattern: z.string().min(1).max(1000).describe('A JavaScript regular expression'),
-      path: z.string().optional().describe('A folder or file; by default all that you can read'),
+      path: z.string().optional().describe('Leave out to search everything'),
       glob: z.string().max(200).optional().describe('Only file names like this, such as *.md'),
     }),
     effect: 'read',
