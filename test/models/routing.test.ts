@@ -54,6 +54,11 @@ describe('fallback', () => {
     expect([first.requests.length, second.requests.length]).toEqual([1, 0]);
   });
 
+  test('with no fallback, one kind of failure does not use up the retries of another', async () => {
+    const mock = await mockModel([down, down, down, stream(finish(), DONE), says('Hi')]);
+    expect((await mock.ask()).text).toBe('Hi');
+  });
+
   test('when every model fails, the failure names each', async () => {
     const { model } = await pair([refuses(401, 'Wrong key')], {}, [down]);
     await expect(ask(model)).rejects.toMatchObject({

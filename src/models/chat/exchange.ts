@@ -17,6 +17,7 @@ import { ReplyBuilder } from './reply-builder.js';
 const MAX_EVENT_BYTES = 16 * 2 ** 20;
 /** How long a response may stay open after `[DONE]` before its connection is given up. */
 const LINGER_MS = 1000;
+const AT_ONCE_MS = 1000;
 
 /** Reads one HTTP response, as undici hands it over, into a reply or a failure. */
 export class Exchange implements Dispatcher.DispatchHandler {
@@ -34,6 +35,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #body: string | undefined = '';
   #bytes = 0;
   #bytesAtEvent = 0;
+  #responded = false;
   #settled = false;
   #ended = false;
 
@@ -59,6 +61,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseStart(_controller: Dispatcher.DispatchController, status: number, headers: IncomingHttpHeaders): void {
+    this.#responded = true;
     if (status >= 300) this.#refusal = { status, headers };
   }
 
@@ -85,7 +88,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
     this.#ended = true;
-    if (!this.#settled) this.#fail(this.#refusal ? this.#refused() : connectionFailure(error, this.#endpoint));
+    if (this.#settled) return;
+    const atOnce = !this.#responded && this.#attempt.ageMs < AT_ONCE_MS;
+    this.#fail(this.#refusal ? this.#refused() : connectionFailure(error, this.#endpoint, atOnce));
   }
 
   #read(text: string): void {

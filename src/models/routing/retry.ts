@@ -12,7 +12,7 @@ const MAX_WAIT_MS = { withFallback: 10_000, alone: 60_000 };
 const RETRIES: Readonly<Record<string, number>> = {
   model_rate_limited: 8,
   model_unavailable: 5,
-  model_unreachable: 3,
+  model_unreachable: 5,
   model_timeout: 2,
   model_reply_empty: 2,
   model_call_leaked: 2,
@@ -29,7 +29,8 @@ const OUTAGES = new Set([
 
 /** How a call to one model has gone so far. */
 interface History {
-  retries: number;
+  /** The codes of the failures that were retried. */
+  retried: readonly string[];
   hasFallback: boolean;
   /** Whether the model has ever answered this runtime. */
   hasAnswered: boolean;
@@ -39,12 +40,16 @@ interface History {
 
 /** How long to wait before trying the same model again, or `undefined` to give up on it. */
 export function retryDelayMs(error: ReachError, history: History, settings: Settings): number | undefined {
-  const { retries, hasFallback, hasAnswered, tookMs } = history;
+  const { retried, hasFallback, hasAnswered, tookMs } = history;
+  const retries = retried.length;
   const usual = RETRIES[error.code];
   if (usual === undefined) return undefined;
-  if (retries >= (settings.retries ?? (hasFallback ? RETRIES_WITH_FALLBACK : usual))) return undefined;
+  const limit = settings.retries ?? (hasFallback ? RETRIES_WITH_FALLBACK : undefined);
+  // Each kind of failure has its own allowance, so that two quick errors do not use up that of a timeout.
+  const alike = retried.filter((code) => code === error.code).length;
+  if (limit === undefined ? alike >= usual : retries >= limit) return undefined;
   // An address that has never worked is most likely wrong, and the user should hear so at once.
-  if (error.code === 'model_unreachable' && !hasAnswered && (retries > 0 || tookMs > 2000)) return undefined;
+  if (error.code === 'model_unreachable' && !hasAnswered && (retries > 1 || tookMs > 2000)) return undefined;
 
   const askedMs = (error instanceof ModelFailure && error.retryAfterMs) || 0;
   if (askedMs > (hasFallback ? MAX_WAIT_MS.withFallback : MAX_WAIT_MS.alone)) return undefined;

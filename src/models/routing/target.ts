@@ -49,7 +49,8 @@ export class Target {
   /** Calls the model, and again after a failure that may pass. It tries harder when there is no fallback. */
   async generate(call: Call, hasFallback: boolean): Promise<Reply> {
     let { request } = call;
-    for (let retries = 0; ; retries++) {
+    const retried: string[] = [];
+    for (;;) {
       const startedAt = performance.now();
       try {
         return await this.#attempt(request, call);
@@ -58,13 +59,15 @@ export class Target {
         const error = thrown instanceof ReachError ? thrown : this.#unexpected(thrown);
         request.onWithdraw();
         const now = performance.now();
-        const history = { retries, hasFallback, hasAnswered: this.#hasAnswered, tookMs: now - startedAt };
+        const history = { retried, hasFallback, hasAnswered: this.#hasAnswered, tookMs: now - startedAt };
         const delayMs = retryDelayMs(error, history, this.#settings);
         if (showsOutage(error, delayMs)) this.#breaker.failed(now);
         if (delayMs === undefined || (hasFallback && this.#breaker.open)) throw error;
 
-        if (error.code === 'model_call_leaked')
+        if (error.code === 'model_call_leaked') {
           request = { ...request, messages: [...call.request.messages, CALL_PROPERLY] };
+        }
+        retried.push(error.code);
         await sleep(delayMs, request.signal);
       }
     }

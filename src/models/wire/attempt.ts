@@ -58,6 +58,10 @@ export class Attempt {
     this.#expectedMs = expectedMs;
   }
 
+  get ageMs(): number {
+    return performance.now() - this.#startedAt;
+  }
+
   /** Sends the request, and stops it if its signal aborts or a clock runs out. */
   async run(wire: Wire): Promise<Reply> {
     const { signal } = this.request;

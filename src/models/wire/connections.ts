@@ -34,17 +34,28 @@ export class Connections {
 async function open(url: URL): Promise<Dispatcher> {
   const proxy = proxyOf(url);
   if (proxy) {
-    const { ProxyAgent } = await import('undici');
+    const { Pool, ProxyAgent } = await import('undici');
     const timeout = OPTIONS.connectTimeout;
-    return new ProxyAgent({ ...OPTIONS, uri: proxy.href, proxyTunnel: false, proxyTls: { timeout } });
+    // A proxy that accepts a connection and never opens the tunnel is as unreachable as one that is not there.
+    const clientFactory = (origin: URL, options: object): Dispatcher =>
+      new Pool(origin, { ...options, headersTimeout: timeout });
+    const clocks = { proxyTls: { timeout }, clientFactory };
+    return new ProxyAgent({ ...OPTIONS, ...clocks, uri: proxy.href, proxyTunnel: false });
   }
   // The package's index also loads fetch, WebSocket, caches and mocks, which more than doubles the time.
   const { default: Pool } = await import('undici/lib/dispatcher/pool.js');
   return new Pool(url.origin, OPTIONS);
 }
 
-/** Explains a network error: its root cause and the route taken, without credentials. */
-export function connectionFailure(error: unknown, { id, url }: Pick<Endpoint, 'id' | 'url'>): ModelFailure {
+/**
+ * Explains a network error: its root cause and the route taken, without credentials.
+ * A connection that is dropped `atOnce`, with no response, had no model behind it.
+ */
+export function connectionFailure(
+  error: unknown,
+  { id, url }: Pick<Endpoint, 'id' | 'url'>,
+  atOnce = false,
+): ModelFailure {
   const cause = rootCause(error);
   const code = cause instanceof Error ? String(('code' in cause && cause.code) || cause.name) : '';
   if (code === 'UND_ERR_RES_EXCEEDED_MAX_SIZE') {
@@ -52,7 +63,7 @@ export function connectionFailure(error: unknown, { id, url }: Pick<Endpoint, 'i
   }
   const proxy = proxyOf(url);
   const route = `${url.origin}${proxy ? ` through the proxy ${proxy.protocol}//${proxy.host}` : ''}`;
-  return DROPPED.test(code)
+  return DROPPED.test(code) && !atOnce
     ? new ModelFailure('model_unavailable', `Lost the connection to ${id} at ${route}: ${messageOf(cause)}`)
     : new ModelFailure('model_unreachable', `Cannot reach ${id} at ${route}: ${messageOf(cause)}`);
 }

@@ -1,8 +1,8 @@
 // 1,000 tasks each make two calls with a side effect, while both the first model and its fallback fail at random.
-//   node bench/models/faults.js [share of calls that fail, 0.2] [seed, 1]
+//   node bench/model-faults.js [share of calls that fail, 0.2] [seed, 1]
 // Settings are the defaults, except that a stall is noticed after 2 s instead of minutes.
 import { defineTool } from 'agent-reach';
-import { eventsOf, seeded, serve, withRuntime } from './mock.js';
+import { eventsOf, seeded, serve, withRuntime } from './models/mock.js';
 
 const TASKS = 1000;
 const [share = 0.2, seed = 1] = process.argv.slice(2).map(Number);
@@ -52,8 +52,10 @@ async function runOne(reach, number) {
     if (event.type === 'text.delta') shown += event.text;
     if (event.type === 'text.withdrawn') shown = '';
   }
-  const { output } = await task.wait();
-  return output === `Done: job${number}` && shown === output;
+  const { output, failure } = await task.wait();
+  const right = output === `Done: job${number}` && shown === output;
+  if (!right) console.error({ output, shown, failure });
+  return right;
 }
 
 const provider = { baseUrl, timeouts: { firstByte: 2, silence: 2 } };

@@ -1,8 +1,8 @@
 // Runs one tool-calling task against a real server, and checks that the answer holds what only the tool knew.
-//   node bench/models/live.js provider/name [baseUrl] [api]
+//   node bench/model-live.js provider/name [baseUrl] [api]
 import { randomInt } from 'node:crypto';
 import { defineTool } from 'agent-reach';
-import { withRuntime } from './mock.js';
+import { withRuntime } from './models/mock.js';
 
 const [model, baseUrl, api] = process.argv.slice(2);
 const stock = randomInt(100, 1000);

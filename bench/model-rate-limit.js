@@ -1,8 +1,8 @@
 // 50 users ask 10 questions each of a provider that takes 1 to 3 s and enforces a limit over a sliding minute.
-//   node bench/models/rate-limit.js [--requests 300] [--tokens 100000] [--unstated]
+//   node bench/model-rate-limit.js [--requests 300] [--tokens 100000] [--unstated]
 // With --unstated the config leaves the limit out, so only 429s can slow the runtime down.
 import { parseArgs } from 'node:util';
-import { eventsOf, seeded, serve, withRuntime } from './mock.js';
+import { eventsOf, seeded, serve, withRuntime } from './models/mock.js';
 
 const { values } = parseArgs({
   options: { requests: { type: 'string', default: '300' }, tokens: { type: 'string' }, unstated: { type: 'boolean' } },
