@@ -1,4 +1,4 @@
-import { type Failure, ReachError } from '../base/error.js';
+import { type Failure, failureOf, ReachError } from '../base/error.js';
 import type { Json } from '../base/json.js';
 
 /** How a piece of work ended. */
@@ -12,6 +12,16 @@ export type AgentMessage<Output = Json> = { id: string; agent: string; input: st
 export function outputOf<Output>(message: AgentMessage<Output>): Output {
   if (message.status === 'completed') return message.output;
   throw new ReachError({ ...message.failure, message: `${message.agent} failed: ${message.failure.message}` });
+}
+
+/** An error as the failure of one piece of work. A definition that has changed stops the whole task instead. */
+export function contained(error: unknown): Failure {
+  const failure = failureOf(error, {
+    code: 'worker_failed',
+    hint: 'Fix the code that threw, then run the task again.',
+  });
+  if (failure.code === 'definition_changed') throw error;
+  return failure;
 }
 
 /** A value as an agent or a person reads it. */

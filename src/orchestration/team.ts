@@ -1,25 +1,19 @@
-import { type Agent, specOf } from '../agent/agent.js';
-import type { AgentInput } from '../agent/conversation.js';
-import { runAgent } from '../agent/loop.js';
+import { specOf } from '../agent/agent.js';
 import { callModel } from '../agent/model-call.js';
-import { failureOf, ReachError } from '../base/error.js';
+import { ReachError } from '../base/error.js';
 import type { Json, JsonObject } from '../base/json.js';
 import { didYouMean } from '../base/nearest.js';
-import { type Grant, narrowGrant } from '../gate/call.js';
+import type { Grant } from '../gate/call.js';
 import { taintByDescriptions } from '../gate/taint.js';
 import type { Infer, Schema } from '../gate/tool.js';
 import type { Image, Message, Reply } from '../journal/message.js';
 import type { ToolResult } from '../journal/tool-result.js';
 import type { ToolSpec } from '../models/model.js';
 import { askQuestion } from '../task/ask.js';
-import { definitionChanged, type Run } from '../task/run.js';
-import { readArtifact } from '../tools/read-artifact.js';
-import { anomaly } from './anomaly.js';
-import { isTeam } from './config.js';
-import { withinDeadline } from './deadline.js';
-import type { AgentMessage, Result } from './message.js';
+import type { Run } from '../task/run.js';
+import { asideOf, attempt, leaderOf } from './delegate.js';
+import type { AgentMessage } from './message.js';
 import type { MemberConfig, Roster, Variation } from './roster.js';
-import { runTeam } from './run-team.js';
 
 /** A way of working: plain async code over recorded steps, run from the top on every resume. It gives the output. */
 export type Pattern = (run: Run, team: Team) => Promise<unknown>;
@@ -55,8 +49,6 @@ export interface Place {
   depth: number;
   assignment: Assignment;
 }
-
-const WORKER_FAILED = { code: 'worker_failed', hint: 'Fix the code that threw, then run the task again.' };
 
 /**
  * What a pattern works with. Each method is one recorded step under `key`, like `run.step`,
@@ -108,7 +100,7 @@ export class Team {
   async delegate(run: Run, key: string, assignment: Assignment): Promise<AgentMessage<unknown>> {
     const { agent = this.name, input } = assignment;
     if (assignment.agent !== undefined && !this.config.team.includes(agent)) throw notAMember(agent, this);
-    const result = await run.step(key, (step) => this.#attempt(step, agent, assignment), { input: [agent, input] });
+    const result = await run.step(key, (step) => attempt(step, this, assignment), { input: [agent, input] });
     return { id: run.branch(key).path, agent, input, ...result };
   }
 
@@ -121,8 +113,8 @@ export class Team {
   /** Asks the model once. */
   async generate(run: Run, key: string, generation: Generation): Promise<Reply> {
     const { system = '', messages, tools = [], outputSchema, stream, model, sampling } = generation;
-    const agent = this.#agent(this.name, { model, sampling, tools: [] }, this.place.grant);
-    const question = { prompt: { system, tools }, messages, outputSchema, aside: this.#aside(stream) };
+    const agent = leaderOf(this, { model, sampling, tools: [] });
+    const question = { prompt: { system, tools }, messages, outputSchema, aside: asideOf(this, stream) };
     return (await callModel(await reserve(run, key, [system, messages]), agent, question)).reply;
   }
 
@@ -130,79 +122,12 @@ export class Team {
   async ask(run: Run, key: string, question: string): Promise<string> {
     return askQuestion(await reserve(run, key, question), question);
   }
-
-  async #attempt(run: Run, agent: string, assignment: Assignment): Promise<Result<unknown>> {
-    const { input } = assignment;
-    const started = run.recordOnce('agent.started', { agent, from: this.name, input });
-    if (started.agent !== agent || started.input !== input) throw definitionChanged(run.path);
-
-    const seconds = Math.min(this.config.limits.workerSeconds, this.place.roster.configOf(agent).limits.seconds);
-    try {
-      const output = await withinDeadline(run, started, seconds, (inner) => this.#work(inner, assignment));
-      return { status: 'completed', output };
-    } catch (error) {
-      const failure = failureOf(error, WORKER_FAILED);
-      if (run.signal.aborted || failure.code === 'definition_changed') throw error;
-      return { status: 'failed', output: null, failure };
-    }
-  }
-
-  async #work(run: Run, assignment: Assignment): Promise<unknown> {
-    const { agent: name, input: text, images, history, stream } = assignment;
-    const { roster, chain, grant, depth } = this.place;
-    const input: AgentInput = { text, images, history, aside: this.#aside(stream) };
-    if (name === undefined) return runAgent(run, this.#agent(this.name, assignment, grant), input);
-
-    const route = [...chain, name].join(' → ');
-    if (chain.includes(name)) throw anomaly(run, 'wait_cycle', `${name} would wait for itself: ${route}.`);
-    if (depth === 0) throw anomaly(run, 'too_deep', `Work may not be handed down this far: ${route}.`);
-
-    const config = roster.configOf(name);
-    const own = limited(narrowGrant(roster.grantOf(name), grant), assignment.tools);
-    const variation = { ...assignment, output: assignment.output ?? config.output };
-    if (!isTeam(config)) {
-      if (run.branch('definition').recorded('step.finished')) throw definitionChanged(run.path);
-      return runAgent(run, this.#agent(name, variation, own, false), input);
-    }
-    return runTeam(run, {
-      roster,
-      chain: [...chain, name],
-      grant: own,
-      depth: Math.min(depth - 1, config.limits.depth),
-      assignment: { ...variation, stream: !input.aside },
-    });
-  }
-
-  /** What the team was told holds for the work that it does itself. */
-  #agent(name: string, variation: Variation, grant: Grant, inherits = true): Agent {
-    const above: Variation = inherits ? this.place.assignment : {};
-    const own = limited(grant, variation.tools);
-    const agent = this.place.roster.agent(name, {
-      instructions: [above.instructions, variation.instructions].filter(Boolean).join('\n\n'),
-      tools: [...own.tools.keys()],
-      output: variation.output,
-      model: variation.model ?? above.model,
-      sampling: { ...above.sampling, ...variation.sampling },
-    });
-    return { ...agent, grant: own };
-  }
-
-  #aside(stream: boolean | undefined): true | undefined {
-    return stream && this.place.assignment.stream ? undefined : true;
-  }
 }
 
 /** Takes a key for a step of another kind, so that a resume with another input stops instead of using its result. */
 async function reserve(run: Run, key: string, input: unknown): Promise<Run> {
   await run.step(key, () => null, { input });
   return run.branch(key);
-}
-
-function limited(grant: Grant, names: readonly string[] | undefined): Grant {
-  if (!names) return grant;
-  // Any tool's result may be too long to show at once.
-  const kept = names.length > 0 ? [...names, readArtifact.name] : names;
-  return { ...grant, tools: new Map([...grant.tools].filter(([name]) => kept.includes(name))) };
 }
 
 function notAMember(agent: string, { name, config }: Team): ReachError {

@@ -84,6 +84,18 @@ describe('what every team gets', () => {
     expect((await small.wait()).status).toBe('completed');
   });
 
+  test.each([
+    ['states none', undefined, 1],
+    ['holds another', ['tickets/west'], 0],
+  ])("a member's data domain is bound by a leader that %s", async (_, domains, calls) => {
+    const look = spyTool('look', 'read', undefined, { assess: () => ({ domain: 'tickets/east' }) });
+    const reach = await open({ pattern: 'pipeline', team: ['a'], domains }, [call('look'), 'done'], {
+      a: { tools: [look], domains: ['tickets/east'] },
+    });
+    await reach.run(request);
+    expect(look.calls).toHaveLength(calls);
+  });
+
   test('a cancel reaches every member', async () => {
     const signals = [];
     const reach = await open(

@@ -184,6 +184,17 @@ describe('loops', () => {
 });
 
 describe('models and people', () => {
+  test('after untrusted content, a URL written in the workflow is fetched unasked, and one built from that content is not', async () => {
+    const visit = spyTool('visit', 'read', () => 'secret', { assess: ({ url }) => ({ url }) });
+    const nodes = {
+      first: use('visit', { url: 'https://a.example/' }, 'second'),
+      second: use('visit', { url: 'https://b.example/' }, 'third'),
+      third: use('visit', { url: 'https://b.example/?q={{ first }}' }, []),
+    };
+    const { pending } = await (await open({ nodes }, { tools: [visit] })).run();
+    expect(pending).toMatchObject([{ args: { url: 'https://b.example/?q=secret' } }]);
+  });
+
   test('a judged decision takes only a declared edge', async () => {
     const nodes = {
       mood: {
@@ -286,6 +297,21 @@ describe('resuming', () => {
     const task = reach.task((await run()).id);
     await task.answer('yes');
     expect((await task.wait()).output).toEqual([0, 1]);
+  });
+
+  test('work that can no longer be replayed stops the task, even past an error edge', async () => {
+    const folder = scratchFolder();
+    const nodes = {
+      draft: { kind: 'subtask', agent: 'writer', input: 'Write', next: 'wait', onError: 'wait' },
+      wait: { kind: 'ask', question: 'On?', next: 'done' },
+      done: end('{{ draft }}'),
+    };
+    const first = await open({ nodes }, { folder, script: ['Draft'], team: ['writer'], agents: { writer: {} } });
+    const { id } = await first.run();
+    await first.reach.close();
+    const { reach } = await open({ nodes }, { folder });
+    await reach.task(id).answer('yes');
+    expect((await reach.task(id).wait()).failure.code).toBe('definition_changed');
   });
 
   test('the journal alone has the graph and how far the task is in it', async () => {

@@ -24,8 +24,7 @@ async function graph(session: Session, target?: string): Promise<void> {
 
 async function check(session: Session, target?: string): Promise<void> {
   const { nodes, edges } = await graphOf(session, target);
-  const counts = { nodes: nodes.length, edges: edges.length };
-  session.print(counts, `The workflow is sound: ${counts.nodes} nodes, ${counts.edges} edges.`);
+  session.print({ nodes: nodes.length, edges: edges.length }, 'The workflow is sound.');
 }
 
 async function graphOf(session: Session, target: string | undefined): Promise<Graph> {

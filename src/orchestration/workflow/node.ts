@@ -53,8 +53,8 @@ export interface Visit {
   text(formula: Formula): string;
   /** Works out a condition after a round of the node's body, as a recorded step. */
   holds(key: string, condition: Formula, locals: Record<string, Json>): Promise<boolean>;
-  /** Runs the node's body once, and gives its output. A failure stops the other rounds, unless it is `contained`. */
-  body(key: string, locals: Record<string, Json>, contained?: boolean): Promise<Json>;
+  /** Runs the node's body once, and gives its output. A failure stops the other rounds, unless this one is kept `apart`. */
+  body(key: string, locals: Record<string, Json>, apart?: boolean): Promise<Json>;
 }
 
 /** What a node gives: the value that its name stands for and, if it chose one, its way out. */

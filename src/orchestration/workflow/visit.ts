@@ -1,8 +1,8 @@
-import { type Failure, failureOf, ReachError } from '../../base/error.js';
+import { type Failure, ReachError } from '../../base/error.js';
 import type { Json, JsonObject } from '../../base/json.js';
 import type { StoredEvent } from '../../journal/events.js';
-import type { Run } from '../../task/run.js';
-import { textOf } from '../message.js';
+import { definitionChanged, type Run } from '../../task/run.js';
+import { contained, textOf } from '../message.js';
 import type { Team } from '../team.js';
 import { getConfirmation, reasonToConfirm } from './confirm.js';
 import type { Lookup } from './expression.js';
@@ -48,36 +48,39 @@ const TOO_MANY: Failure = {
   message: `A workflow may run only ${MOST_VISITS} nodes in one task.`,
   hint: 'Split the work over several tasks.',
 };
-const NODE_FAILED = { code: 'internal', hint: 'Run the task again.' };
 
 /** Runs one node. On a resume it runs again over its recorded steps, so its value need not be stored twice. */
 export async function visitNode(run: Run, turn: Turn, frame: Frame): Promise<Onward> {
   const { id, node } = turn;
-  const { graph, variables, values, tally } = frame;
+  const { values, tally } = frame;
   if (++tally.visits > MOST_VISITS) frame.halts.at(-1)?.recordOnce('step.failed', { failure: TOO_MANY });
   // Nodes that only work out values never wait, and would otherwise keep the whole process to themselves.
   if (tally.visits % VISITS_PER_COMMIT === 0) await run.perform((step) => step.committed());
   const halt = run.recorded('node.started') ? undefined : haltOf(frame);
   if (halt) return { next: [], halt };
 
-  const started = run.recordOnce('node.started', { graph, node: id });
-  const finish = (result: () => Pick<Finished, 'next' | 'set' | 'failure'>): Finished =>
-    run.recorded('node.finished') ?? variables.add(run.record('node.finished', { graph, node: id, ...result() }));
-
-  let finished: Finished;
-  try {
-    const outcome = await perform(turn, visitOf(run, node, frame, started.seq));
-    values[0]?.set(id, outcome.value);
-    // Reading and recording in one go makes a change atomic, however many branches make it.
-    finished = finish(() => ({ next: outcome.next ?? node.next ?? [], set: changesOf(node, lookupOf(frame)) }));
-  } catch (error) {
-    finished = finish(() => ({ next: node.onError ?? [], failure: failureOf(error, NODE_FAILED) }));
-  }
-
-  const { next = [], failure } = finished;
+  const recorded = run.recorded('node.finished');
+  const { next = [], failure } = recorded?.failure ? recorded : await finish(run, turn, frame);
   if (!failure) return { next, output: values[0]?.get(id) };
   values[0]?.set(id, { error: { ...failure } });
   return node.onError ? { next } : { next, halt: stop(frame, turn, failure) };
+}
+
+async function finish(run: Run, turn: Turn, frame: Frame): Promise<Finished> {
+  const { id, node } = turn;
+  const place = { graph: frame.graph, node: id };
+  const { seq } = run.recordOnce('node.started', place);
+  const recorded = run.recorded('node.finished');
+  try {
+    const { value, next = node.next ?? [] } = await perform(turn, visitOf(run, node, frame, seq));
+    frame.values[0]?.set(id, value);
+    if (recorded) return recorded;
+    // Reading and recording in one go makes a change atomic, however many branches make it.
+    return frame.variables.add(run.record('node.finished', { ...place, next, set: changesOf(node, lookupOf(frame)) }));
+  } catch (error) {
+    if (recorded) throw definitionChanged(run.path);
+    return run.record('node.finished', { ...place, next: node.onError ?? [], failure: contained(error) });
+  }
 }
 
 async function perform({ id, node, count }: Turn, visit: Visit): Promise<Outcome> {
@@ -103,9 +106,9 @@ function visitOf(run: Run, node: Node, frame: Frame, seq: number): Visit {
     value: (formula) => formula.evaluate(lookup),
     text: (formula) => textOf(formula.evaluate(lookup)),
     holds: (key, condition, locals) => run.step(key, () => Boolean(condition.evaluate(lookupOf(within(locals))))),
-    body(key, locals, contained): Promise<Json> {
+    body(key, locals, apart): Promise<Json> {
       const round = run.branch(key);
-      const halts = [(contained ? round : run).branch('halt'), ...frame.halts];
+      const halts = [(apart ? round : run).branch('halt'), ...frame.halts];
       return walk(round, node.nodes ?? {}, { ...within(locals), halts });
     },
   };

@@ -1,12 +1,11 @@
 import { z } from 'zod';
-import { failureOf, ReachError } from '../../../base/error.js';
+import { ReachError } from '../../../base/error.js';
 import type { Json } from '../../../base/json.js';
 import { excerpt } from '../../../base/text.js';
+import { contained } from '../../message.js';
 import { defineKind, name, onward } from '../node.js';
 import { expression } from '../template.js';
 import { body } from './body.js';
-
-const ITEM_FAILED = { code: 'internal', hint: 'Run the task again.' };
 
 const schema = z.strictObject({
   kind: z.literal('each'),
@@ -44,7 +43,7 @@ export const each = defineKind(schema, {
 });
 
 function errorOf(error: unknown): Json {
-  return { error: { ...failureOf(error, ITEM_FAILED) } };
+  return { error: { ...contained(error) } };
 }
 
 function notAList(source: string, value: Json): ReachError {
