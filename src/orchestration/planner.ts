@@ -75,6 +75,8 @@ function flawOf(steps: PlanStep[]): string | undefined {
   if (repeated !== undefined) return `two steps have the id "${repeated}"`;
   const unknown = steps.flatMap(({ after }) => after).find((id) => !ids.includes(id));
   if (unknown !== undefined) return `"after" names "${unknown}", which is not the id of a step`;
+  const looped = steps.find(({ id, after }) => after.includes(id));
+  if (looped) return `"${looped.id}" waits for itself; a step that needs no other has "after": []`;
   const stuck = inOrder(steps).stuck.map(({ id }) => id);
   return stuck.length > 0 ? `there is a cycle among the steps ${stuck.join(', ')}` : undefined;
 }

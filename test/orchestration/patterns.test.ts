@@ -45,6 +45,7 @@ describe('plan', () => {
       plan(step('a', ['b']), step('b', ['a'])),
       plan(step('a', [], { tools: ['wand'] })),
       plan(step('a', ['z'])),
+      plan(step('a', ['a'])),
       plan(step('a', [], { tools: ['look'] })),
     ];
     const tools = [spyTool('look', 'read'), spyTool('send', 'write')];
@@ -58,6 +59,7 @@ describe('plan', () => {
       expect.stringContaining('a cycle among the steps a, b'),
       expect.stringContaining('there is no tool "wand"'),
       expect.stringContaining('"after" names "z"'),
+      expect.stringContaining('"a" waits for itself'),
     ]);
     expect(lastInput).toContain('"summary":"look,read_artifact"');
   });
