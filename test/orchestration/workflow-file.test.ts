@@ -79,6 +79,12 @@ test('a fault in a workflow within the config, or in code, is placed too', async
   await expect(inspectWorkflow({ nodes: { a: { kind: 'start', next: 'b' } } })).rejects.toThrow('at nodes.a.next');
 });
 
+test('no tool can change a workflow file, even in the workspace', async () => {
+  const folder = project(SOUND);
+  const reach = await openRuntime({ workspace: folder, agents: { flow: { workflow: join(folder, 'flow.yaml') } } });
+  expect((await reach.tools.call('write_file', { path: 'flow.yaml', content: '' })).error.code).toBe('path_read_only');
+});
+
 test('reach workflow graph prints Mermaid, in which labels stay text', () => {
   const folder = project(SOUND);
   expect(reachIn(folder, 'workflow', 'graph').stdout).toBe(`flowchart TD

@@ -54,7 +54,7 @@ export function graphOf(nodes: Nodes, parent?: string): Graph {
   for (const [id, node] of Object.entries(nodes)) {
     const inner = graphOf(node.nodes ?? {}, id);
     const edges = edgesOf(node).flatMap(({ to, label }) => to.map((target) => ({ from: id, to: target, label })));
-    graph.nodes.push({ id, kind: node.kind, label: node.description ?? id, parent }, ...inner.nodes);
+    graph.nodes.push({ id, kind: node.kind, label: node.description || id, parent }, ...inner.nodes);
     graph.edges.push(...edges, ...inner.edges);
   }
   return graph;

@@ -23,6 +23,14 @@ export class Variables {
 
   /** A variable's value just before an event, or now. */
   get(name: string, seq = Number.POSITIVE_INFINITY): Json {
-    return this.#changes.get(name)?.findLast((change) => change.seq < seq)?.value ?? null;
+    const changes = this.#changes.get(name) ?? [];
+    // On a resume every later change is known already, so a scan for each node would be quadratic.
+    let [low, high] = [0, changes.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((changes[middle]?.seq ?? 0) < seq) low = middle;
+      else high = middle;
+    }
+    return changes[low]?.value ?? null;
   }
 }
