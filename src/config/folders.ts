@@ -14,6 +14,9 @@ export function foldersOf(config: Config): Folders {
     workspace: configPath(config, config.workspace),
     workspaces: configPath(config, config.workspaces ?? join(config.data, 'workspaces')),
     config: config.configFile && resolve(config.configFile),
+    workflows: Object.values(config.agents).flatMap(({ workflow }) =>
+      typeof workflow === 'string' ? configPath(config, workflow) : [],
+    ),
     skills: [],
   };
 }

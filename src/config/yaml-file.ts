@@ -18,7 +18,12 @@ export class YamlFile {
 
   private constructor(file: string, text: string) {
     this.#file = file;
-    this.#document = parseDocument(text, { lineCounter: this.#lines, prettyErrors: false, merge: true });
+    this.#document = parseDocument(text, {
+      lineCounter: this.#lines,
+      prettyErrors: false,
+      merge: true,
+      logLevel: 'error',
+    });
     const [error] = this.#document.errors;
     if (error) throw this.#errorAtOffset(error.pos[0], `${error.message}.`, SYNTAX_HINT);
   }

@@ -13,6 +13,8 @@ export interface Folders {
   workspaces: string;
   /** The config file. */
   config?: string;
+  /** Workflow files, which are config too. */
+  workflows?: readonly string[];
   skills: readonly string[];
 }
 
@@ -58,7 +60,7 @@ export class FileView {
     this.project = caller.project && followLinks(caller.project);
     const others = caller.workspace === folders.workspace ? [] : [folders.workspace];
     this.hidden = [folders.data, folders.workspaces, ...others].map((path) => followLinks(path));
-    const configs = [folders.config, this.project && join(this.project, 'reach.yaml')];
+    const configs = [folders.config, this.project && join(this.project, 'reach.yaml'), ...(folders.workflows ?? [])];
     this.readOnly = [...configs, ...folders.skills].flatMap((path) => (path ? [followLinks(path)] : []));
   }
 
