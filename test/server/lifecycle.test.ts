@@ -1,7 +1,7 @@
 import { Client } from 'agent-reach/client';
 import { expect, test } from 'vitest';
 import { cliProject } from '../cli/project.js';
-import { latch } from '../support/runtime.js';
+import { collect, latch } from '../support/runtime.js';
 import { ADMIN_KEY } from './served.js';
 
 const env = { REACH_API_KEY: ADMIN_KEY };
@@ -43,6 +43,8 @@ test('SIGTERM refuses new tasks, lets a running one reach its reader, and exits 
   child.kill('SIGTERM');
   await expect.poll(async () => (await fetch(`${url}/healthz`)).status).toBe(503);
   await expect(client.run({ input: 'More' })).rejects.toMatchObject({ status: 503, retryAfterMs: 1000 });
+  const [task] = (await client.get('/v1/tasks')).items;
+  expect(await client.get('/v1/tasks/{id}', { params: task })).toMatchObject({ status: 'running' });
   gate.open('Done.');
   expect(await running).toMatchObject({ status: 'completed', output: 'Done.' });
   const { status, stderr } = await ended;
@@ -67,7 +69,5 @@ test('after a crash the next start resumes the task, and its client carries on',
   child.kill('SIGKILL');
   await ended;
   await started(project, new URL(url).port);
-  let last;
-  for await (last of events);
-  expect(last).toMatchObject({ type: 'task.finished', output: 'Done.' });
+  expect((await collect(events)).at(-1)).toMatchObject({ type: 'task.finished', output: 'Done.' });
 });

@@ -3,6 +3,7 @@ import { messageOf } from '../../base/error.js';
 import { excerpt } from '../../base/text.js';
 import { firstHop } from '../../sandbox/network/request.js';
 import type { Parameter } from '../../store/database.js';
+import { REVIEWER } from '../memory-review.js';
 import type { Parts } from '../parts.js';
 import type { Definition } from './webhooks.js';
 
@@ -87,11 +88,11 @@ export class Courier {
     if (response.status >= 300) throw new Error(`The receiver answered ${response.status}.`);
   }
 
-  /** The event with its task's names, or nothing if that has since been removed from the store. */
+  /** The event with its task's names, or nothing if that has been erased or is only memory's own review. */
   async #announcement({ task: taskId, seq }: Due): Promise<object | undefined> {
     const { tasks, journals } = this.#parts.store;
     const [task, [event]] = await Promise.all([tasks.get(taskId), journals.read(taskId, seq - 1)]);
-    if (!task || !event) return undefined;
+    if (!task || !event || task.agent === REVIEWER) return undefined;
     const { type, at, ...rest } = event;
     const data = { taskId, agent: task.agent, user: task.owner, thread: task.thread ?? undefined, ...rest };
     return { type, timestamp: new Date(at).toISOString(), data };

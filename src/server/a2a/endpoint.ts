@@ -1,5 +1,11 @@
 import { A2A_VERSION_HEADER } from '@a2a-js/sdk';
-import { A2AError, RequestMalformedError, TaskNotFoundError, toJsonRpcError } from '@a2a-js/sdk/errors';
+import {
+  A2AError,
+  ContentTypeNotSupportedError,
+  RequestMalformedError,
+  TaskNotFoundError,
+  toJsonRpcError,
+} from '@a2a-js/sdk/errors';
 import { JsonRpcTransportHandler, ServerCallContext, validateVersion } from '@a2a-js/sdk/server';
 import { isJsonObject } from '../../base/json.js';
 import { ReachError } from '../../index.js';
@@ -15,6 +21,9 @@ import { methodsFor } from './methods.js';
 export async function serveA2a(call: Call): Promise<Response> {
   let id: unknown = null;
   try {
+    if (!/^application\/(a2a\+)?json\b/i.test(call.context.req.header('content-type') ?? '')) {
+      throw new ContentTypeNotSupportedError('Send the request as application/json.');
+    }
     const body = await readJson(call.context, call.config.maxBodyBytes);
     if (!isJsonObject(body) || body.jsonrpc !== '2.0' || typeof body.method !== 'string') {
       return Response.json({

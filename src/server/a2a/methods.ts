@@ -86,7 +86,8 @@ async function send(asking: Asking, card: JsonObject, request: SendMessageReques
 
 function start(asking: Asking, card: JsonObject, request: SendMessageRequest, message: Message): Promise<TaskHandle> {
   const { messageId, contextId } = message;
-  const key = `a2a-${hash('sha256', messageId).slice(0, 24)}`;
+  // Some clients use one id for many messages, so only the same message with the same id is a repeat.
+  const key = `a2a-${hash('sha256', JSON.stringify([message, request.metadata])).slice(0, 24)}`;
   const metadata = { ...request.metadata, ...message.metadata };
   return submit(asking, {
     ...contentOf(message),

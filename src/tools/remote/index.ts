@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Caller, defineTool, type Tool } from '../../gate/tool.js';
+import { defineTool, type Tool, type ToolContext } from '../../gate/tool.js';
 import type { Network } from '../../sandbox/network/network.js';
 import type { RemoteAgentConfig } from './config.js';
 
@@ -8,7 +8,7 @@ const input = z.object({ input: z.string().min(1).describe('The task, with all t
 /** A tool for each remote A2A agent. The SDK loads with the first call. */
 export function remoteAgents(
   configs: Record<string, RemoteAgentConfig>,
-  networkFor: (caller: Caller) => Network,
+  networkFor: (caller: ToolContext) => Network,
 ): Tool[] {
   return Object.entries(configs).map(([name, config]) =>
     defineTool({
