@@ -7,6 +7,7 @@ import { VERSION } from './service.js';
 
 const ACTING = { 'Reach-User': 'With a backend key or an admin key, the end user to act for. Percent-encoded.' };
 const PROBLEM = { description: 'An error', content: { 'application/problem+json': { schema: problemDetails } } };
+const RPC_PROBLEM = { ...PROBLEM, content: { ...PROBLEM.content, 'application/json': { schema: {} } } };
 
 let described: object | undefined;
 
@@ -47,7 +48,7 @@ function describeRoute(route: Route): RouteConfig {
       query,
       body: body && { required: true, content: { 'application/json': { schema: body } } },
     },
-    responses: { ...successOf(route), default: PROBLEM },
+    responses: { ...successOf(route), default: rawBody ? RPC_PROBLEM : PROBLEM },
   };
 }
 
@@ -59,5 +60,6 @@ function successOf({ response, produces, status }: Route): RouteConfig['response
   };
   // What is usually only accepted may also be waited for.
   const statuses = status === 202 ? [200, 202] : [status ?? 200];
-  return Object.fromEntries(statuses.map((each) => [each, { description: 'Success', content }]));
+  const successes = Object.fromEntries(statuses.map((each) => [each, { description: 'Success', content }]));
+  return produces === 'text/event-stream' ? { ...successes, 204: { description: 'No more events' } } : successes;
 }

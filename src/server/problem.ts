@@ -4,7 +4,7 @@ import { type Failure, ReachError } from '../index.js';
 /** An error's status follows from its code. The first pattern that fits decides. */
 const STATUSES: [RegExp, number][] = [
   [/^unauthorized$/, 401],
-  [/forbidden$|_denied$/, 403],
+  [/forbidden$|_denied$|^path_/, 403],
   [/not_found$|^unknown_collection$/, 404],
   [/^method_not_allowed$/, 405],
   [/^(no_question|task_unfinished|confirmation_required|cannot_\w+)$|_conflict$/, 409],
@@ -13,7 +13,7 @@ const STATUSES: [RegExp, number][] = [
   [/^queue_full$|^too_many_/, 429],
   [/^(runtime_closed|store_busy|store_full)$/, 503],
   [/^invalid_(config|schema)$/, 500],
-  [/^(invalid|unknown)_/, 400],
+  [/^(invalid|unknown|bad|not_a)_/, 400],
 ];
 
 const RETRY_SECONDS = '1';

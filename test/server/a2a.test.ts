@@ -75,6 +75,8 @@ test('questions and approvals are input-required, and a task can be cancelled on
   );
   const { id, status } = await client.sendMessage(saying('Write'));
   expect([status.state, status.message.parts[0].content.value]).toEqual([TaskState.TASK_STATE_INPUT_REQUIRED, 'Who?']);
+  const subscription = client.resubscribeTask({ id });
+  await subscription.next();
   const waiting = await client.sendMessage(saying('Lin', { taskId: id }));
   expect(waiting.status.message.parts[1].content.value).toMatchObject({ kind: 'approval', tool: 'send' });
   await expect(client.sendMessage(saying('maybe', { taskId: id }))).rejects.toThrow('Reply "approve" or "deny"');
@@ -82,6 +84,7 @@ test('questions and approvals are input-required, and a task can be cancelled on
   await client.sendMessage(saying('approve', { taskId: id }, { returnImmediately: true }));
   await expect.poll(() => send.calls).toHaveLength(1);
   expect((await client.cancelTask({ id })).status.state).toBe(TaskState.TASK_STATE_CANCELED);
+  expect((await collect(subscription)).at(-1).payload.value.status.state).toBe(TaskState.TASK_STATE_CANCELED);
   await expect(client.cancelTask({ id })).rejects.toBeInstanceOf(TaskNotCancelableError);
 });
 

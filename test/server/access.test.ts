@@ -35,7 +35,10 @@ const THINGS = {
 };
 
 async function alicesWorld() {
-  const world = await served([call('send', { to: 'lin' }), 'Sent.'], { tools: [spyTool('send', 'external')] });
+  const world = await served(
+    [call('write_file', { path: 'secret', content: 'Hers' }), call('send', { to: 'lin' }), 'Sent.'],
+    { tools: ['write_file', spyTool('send', 'external')] },
+  );
   const alice = await world.userOf('alice');
   const task = await alice.run({ input: 'A secret of alice', thread: 'alice' });
   const values = {};

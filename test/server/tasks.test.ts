@@ -184,3 +184,17 @@ test('a memory is added, found and forgotten', async () => {
   await alice.delete('/v1/memories/{id}', { params: { id } });
   expect((await alice.get('/v1/memories')).items).toEqual([]);
 });
+
+test("a file that a task wrote can be downloaded, and nothing outside its user's workspace", async () => {
+  const { userOf } = await served([call('write_file', { path: '报告.md', content: '# Hi' }), 'Done.'], {
+    tools: ['write_file'],
+  });
+  const alice = await userOf('alice');
+  const { id } = await alice.run({ input: 'Write' });
+  const download = (path) => alice.get('/v1/tasks/{id}/file', { params: { id }, query: { path } });
+  expect(await (await download('报告.md')).text()).toBe('# Hi');
+  const refusals = ['../../reach.db', 'none.md', '.', 'a\0b'].map((path) =>
+    download(path).catch(({ status }) => status),
+  );
+  expect(await Promise.all(refusals)).toEqual([403, 404, 400, 400]);
+});

@@ -13,20 +13,18 @@ import { type Asking, submit, visibleTask } from '../tasks.js';
 import { listTasks } from './list.js';
 import { contentOf } from './message.js';
 import { pushesOf, setPush } from './pushes.js';
-import { viewOf } from './task-view.js';
-import { updatesOf } from './updates.js';
+import { hasEnded, viewOf } from './task-view.js';
+import { type Extent, updatesOf } from './updates.js';
 
 type Updates = AsyncGenerator<StreamResponse, void, undefined>;
-
-const ENDED = ['completed', 'failed', 'cancelled'];
 
 /** A2A's methods for one request. They keep no tasks of their own: all is read from the runtime. */
 export function methodsFor(asking: Asking, card: JsonObject, signal: AbortSignal): A2ARequestHandler {
   const taskOf = async (handle: TaskHandle, historyLength?: number): Promise<Task> =>
     Task.fromJSON((await viewOf(handle, checkLength(historyLength))).view);
 
-  async function* stream(handle: TaskHandle, historyLength?: number): Updates {
-    for await (const update of updatesOf(handle, signal, historyLength)) yield StreamResponse.fromJSON(update);
+  async function* stream(handle: TaskHandle, extent: Omit<Extent, 'signal'>): Updates {
+    for await (const update of updatesOf(handle, { ...extent, signal })) yield StreamResponse.fromJSON(update);
   }
 
   const methods: A2ARequestHandler = {
@@ -40,20 +38,20 @@ export function methodsFor(asking: Asking, card: JsonObject, signal: AbortSignal
       return taskOf(handle, request.configuration?.historyLength);
     },
     async *sendMessageStream(request): Updates {
-      yield* stream(await send(asking, card, request), request.configuration?.historyLength);
+      const { historyLength } = request.configuration ?? {};
+      yield* stream(await send(asking, card, request), { toTheEnd: false, historyLength });
     },
     async *resubscribe({ id }): Updates {
-      const { status } = await asking.reach.task(id).get(asking.caller.actor);
-      if (ENDED.includes(status)) throw new UnsupportedOperationError(`Task ${id} has ended.`);
-      yield* stream(asking.reach.task(id));
+      const handle = await visibleTask(asking, id);
+      if (hasEnded((await viewOf(handle)).view)) throw new UnsupportedOperationError(`Task ${id} has ended.`);
+      yield* stream(handle, { toTheEnd: true });
     },
 
     getTask: async ({ id, historyLength }) => taskOf(await visibleTask(asking, id), historyLength),
     listTasks: (request) => listTasks(asking, { ...request, historyLength: checkLength(request.historyLength) }),
     cancelTask: async ({ id }) => {
-      const handle = asking.reach.task(id);
-      const { status } = await handle.get(asking.caller.actor);
-      if (ENDED.includes(status)) throw new TaskNotCancelableError(`Task ${id} has ended.`);
+      const handle = await visibleTask(asking, id);
+      if (hasEnded((await viewOf(handle)).view)) throw new TaskNotCancelableError(`Task ${id} has ended.`);
       await handle.cancel(asking.caller.actor);
       await handle.wait();
       return taskOf(handle);

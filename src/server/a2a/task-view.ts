@@ -46,6 +46,11 @@ export async function viewOf(
   return { view, seq: events.length };
 }
 
+/** Whether a task will never run again. */
+export function hasEnded({ status }: TaskView): boolean {
+  return [STATES.completed, STATES.failed, STATES.cancelled].includes(status.state as string);
+}
+
 /** A task's output, or a piece of it, as its one artifact. */
 export function artifactOf(output: Json): JsonObject {
   const part = typeof output === 'string' ? { text: output } : { data: output, mediaType: 'application/json' };

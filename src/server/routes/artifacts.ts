@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { z } from 'zod';
 import type { Artifact } from '../../index.js';
 import { route } from '../route.js';
@@ -39,5 +40,21 @@ export const artifactRoutes = [
     produces: '*/*',
     handle: async ({ reach, caller, params }) =>
       download(await reach.artifacts.get(params.id, params.artifact, caller.actor)),
+  }),
+  route({
+    method: 'get',
+    path: '/v1/tasks/{id}/file',
+    operation: 'getFile',
+    summary: "Download a file from the task's workspace, such as a report that it wrote",
+    query: z.object({ path: z.string().min(1).describe('Relative, as the file tools name it.') }),
+    produces: 'application/octet-stream',
+    handle: async ({ reach, caller, params, query }) => {
+      const content = await reach.artifacts.file(params.id, query.path, caller.actor);
+      const name = encodeURIComponent(basename(query.path).toWellFormed()).replaceAll("'", '%27');
+      const disposition = `attachment; filename*=UTF-8''${name}`;
+      return new Response(content, {
+        headers: { 'content-type': 'application/octet-stream', 'content-disposition': disposition },
+      });
+    },
   }),
 ];
