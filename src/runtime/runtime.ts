@@ -100,7 +100,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.audit = new Audit(parts);
     this.tools = new Tools(parts);
     this.threads = new Threads(parts.store);
-    this.artifacts = new Artifacts(parts.scheduler);
+    this.artifacts = new Artifacts(parts);
     this.activity = new Activity(parts.store);
     this.keys = new Keys(parts.store.database);
     const submit = (request: TaskRequest): Promise<TaskHandle> => this.submit(request) as Promise<TaskHandle>;
