@@ -34,7 +34,7 @@ const PUT = `
     kind = excluded.kind, text = excluded.text, terms = excluded.terms, at = excluded.at, source = excluded.source,
     tainted = excluded.tainted, agent = excluded.agent, thread = excluded.thread, superseded_by = excluded.superseded_by,
     position = CASE WHEN memories.thread = excluded.thread THEN memories.position ELSE excluded.position END,
-    embedder = CASE WHEN memories.text = excluded.text THEN memories.embedder ELSE '' END`;
+    embedder = CASE WHEN memories.text = excluded.text AND memories.superseded_by IS NULL THEN memories.embedder ELSE '' END`;
 
 /** The part of a memory store that is the same in every SQL database: all but vectors and search. */
 export class MemoryRows {

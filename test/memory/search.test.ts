@@ -101,7 +101,7 @@ test.each([[undefined], [topicEmbedder()]])('filters hold for matches and their 
 describe('vectors', () => {
   const memories = ['I love espresso', 'My kitten is called Tom', 'Bring an umbrella'];
 
-  test('find by meaning, beyond the size of the first pass', async () => {
+  test('find by meaning, in a scope too big to compare whole, as it changes', async () => {
     const { reach, search } = await remembering(memories, { embedder: topicEmbedder() });
     const content = Array.from({ length: 3000 }, (_, number) => JSON.stringify({ text: `filler ${number}` })).join(
       '\n',
@@ -110,6 +110,12 @@ describe('vectors', () => {
     expect(await search('What do I drink?', { limit: 1 })).toEqual(['I love espresso']);
     await reach.memory.add({ user: 'u', text: 'I moved to Oslo' });
     expect(await search('home', { limit: 1 })).toEqual(['I moved to Oslo']);
+
+    const rivals = Array.from({ length: 600 }, (_, number) => ({ text: `latte ${number}`, thread: 'gone' }));
+    await reach.memory.import({ user: 'u', content: JSON.stringify(rivals) });
+    expect((await search('drink'))[0]).toMatch('latte');
+    await reach.memory.forget({ user: 'u', thread: 'gone' });
+    expect(await search('drink', { limit: 1 })).toEqual(['I love espresso']);
   });
 
   test("are made anew for another embedder, and never compared with the old one's", async () => {

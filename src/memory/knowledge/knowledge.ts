@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
+import { RecentlyUsed } from '../../base/recently-used.js';
 import { collectionName } from '../config.js';
 import type { Finder, Lookup } from '../finder.js';
 import { collectionScope, memoryId } from '../identity.js';
 import { limit, name, parseRequest } from '../requests.js';
 import type { Catalogue, Collection, KnownDocument } from './catalogue.js';
-import { HotQueries } from './hot-queries.js';
 import { type Ingested, type Ingesting, ingest, type PageReader, shelvePage } from './ingest.js';
 import { Shelf, type Shelved } from './shelf.js';
 import { locate } from './sources.js';
@@ -39,6 +39,7 @@ const searchRequest = z.strictObject({
   limit: limit.default(5),
 });
 
+const MOST_CACHED_QUERIES = 500;
 const MOST_CACHED_RESULTS = 20;
 
 /** Documents in named collections. These calls are the operator's: agents read through the gate, by data domain. */
@@ -46,7 +47,7 @@ export class Knowledge {
   readonly #catalogue: Catalogue;
   readonly #finder: Finder;
   readonly #readPage: PageReader;
-  readonly #hot = new HotQueries<Passage[]>();
+  readonly #hot = new RecentlyUsed<Passage[]>(MOST_CACHED_QUERIES);
 
   constructor(catalogue: Catalogue, finder: Finder, readPage: PageReader) {
     this.#catalogue = catalogue;

@@ -63,14 +63,14 @@ export function rank(question: Question, candidates: Candidate[]): Ranked[] {
   const cues = { asksWhen: ASKS_WHEN.test(question.text), speaker: speakerNamed(question.text, candidates) };
 
   for (const thread of byThread(entries)) {
-    const best = Math.max(...[...thread.values()].map(({ match }) => match.relevance));
+    const best = [...thread.values()].reduce((most, { match }) => Math.max(most, match.relevance), 0);
     for (const entry of thread.values()) {
       const { candidate, match } = entry;
       const total =
         WEIGHT.keywords * match.keywords +
         WEIGHT.meaning * match.meaning +
         WEIGHT.thread * best +
-        contextScore(candidate.position, thread, question.terms) +
+        contextScore(candidate.position, thread, question.terms.length) +
         cueScore(candidate, cues) +
         WEIGHT.period * nearness(candidate.at, question.period);
       entry.score = squash(total / FULL_SCORE) * freshness(candidate, question);
@@ -89,10 +89,14 @@ function byThread(entries: Ranked[]): Map<number, Ranked>[] {
   return [...threads.values()];
 }
 
-function contextScore(position: number, thread: Map<number, Ranked>, terms: readonly string[]): number {
-  const nearby: number[][] = [];
-  for (let offset = -AROUND; offset <= AROUND; offset++) nearby.push(thread.get(position + offset)?.match.byTerm ?? []);
-  const context = sum(terms.map((_, term) => nearby.reduce((best, byTerm) => Math.max(best, byTerm[term] ?? 0), 0)));
+function contextScore(position: number, thread: Map<number, Ranked>, termCount: number): number {
+  const strongest = new Float64Array(termCount);
+  for (let offset = -AROUND; offset <= AROUND; offset++) {
+    const byTerm = thread.get(position + offset)?.match.byTerm ?? [];
+    for (let term = 0; term < byTerm.length; term++)
+      strongest[term] = Math.max(strongest[term] as number, byTerm[term] as number);
+  }
+  const context = strongest.reduce((total, part) => total + part, 0);
   const previous = thread.get(position - 1);
   const asked = previous && /[?？]/.test(previous.candidate.text) ? previous.match.relevance : 0;
   return WEIGHT.context * context + WEIGHT.reply * asked;

@@ -14,6 +14,7 @@ export const MEMORY = `
     superseded_by TEXT,
     -- Empty until there is a vector. Then signs has a bit for each dimension, and vector a signed byte.
     embedder TEXT NOT NULL DEFAULT '',
+    tick INTEGER,
     signs BLOB,
     vector BLOB,
     terms TEXT NOT NULL,
@@ -23,9 +24,13 @@ export const MEMORY = `
   ) STRICT;
   CREATE INDEX memories_in_order ON memories (scope, number);
   CREATE INDEX memories_by_thread ON memories (scope, thread, position);
-  -- Holds all that the first pass of a search reads, so that it never visits the table.
-  CREATE INDEX memories_to_scan ON memories (scope, embedder, at, kind, agent, thread, signs, superseded_by)
-    WHERE superseded_by IS NULL;
+  -- These two hold all that a search reads of every memory, so that it never visits the whole table.
+  CREATE INDEX memories_by_time ON memories (scope, at, kind, agent, thread, superseded_by);
+  CREATE INDEX memories_by_embedder ON memories (scope, embedder, tick, signs, superseded_by) WHERE superseded_by IS NULL;
+
+  -- Counts up whenever vectors are stored, so that a reader can ask for those that it has not seen.
+  CREATE TABLE memory_clock (tick INTEGER NOT NULL) STRICT;
+  INSERT INTO memory_clock VALUES (0);
 
   -- Each term is indexed behind its scope, so a search neither reads nor counts the terms of anyone else.
   CREATE VIEW memory_words AS

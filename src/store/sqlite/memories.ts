@@ -4,7 +4,8 @@ import type { Candidates, MemoryStore, Probe } from '../memory-store.js';
 import type { SqliteDatabase } from './database.js';
 import { toBytes, toSigns } from './quantise.js';
 
-const SET_VECTOR = 'UPDATE memories SET embedder = ?, signs = ?, vector = ? WHERE scope = ? AND id = ?';
+const SET_VECTOR = `UPDATE memories SET embedder = ?, signs = ?, vector = ?, tick = (SELECT tick FROM memory_clock)
+  WHERE scope = ? AND id = ?`;
 
 /** Memories in the embedded store. Searches run in a thread of their own, which starts with the first of them. */
 export class SqliteMemories extends MemoryRows implements MemoryStore {
@@ -18,6 +19,7 @@ export class SqliteMemories extends MemoryRows implements MemoryStore {
 
   setVectors(scope: string, embedder: string, vectors: Map<string, Float32Array>): Promise<void> {
     return this.database.transaction(async (sql) => {
+      await sql.execute('UPDATE memory_clock SET tick = tick + 1');
       for (const [id, vector] of vectors) {
         await sql.execute(SET_VECTOR, embedder, toSigns(vector), toBytes(vector), scope, id);
       }

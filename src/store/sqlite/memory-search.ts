@@ -2,12 +2,14 @@ import type { Sql } from '../database.js';
 import { type Condition, MEMORY_COLUMNS, type MemoryRow, toMemory, within } from '../memory-rows.js';
 import type { Candidate, Candidates, Probe } from '../memory-store.js';
 import { addScores, highest, type Scores } from './postings.js';
-import { toBytes, toSigns } from './quantise.js';
+import { toBytes } from './quantise.js';
+import type { Signs } from './signs.js';
 
-/** How many memories pass from the comparison of signs to that of whole vectors. */
-const SHORTLIST = 1_000;
+/** Up to this many vectors are all compared. Of more, only a shortlist is. */
+const MOST_COMPARED = 2_000;
+const SHORTLIST = 500;
 /** How many entries of the keyword index one search reads. The commonest terms, which say least, go unread. */
-const MOST_POSTINGS = 120_000;
+const MOST_POSTINGS = 60_000;
 
 /** Some models give vectors of several lengths under one name, and those cannot be compared either. */
 const SIMILARITY = `CASE WHEN embedder = ? AND length(vector) = ?
@@ -23,10 +25,12 @@ interface Search {
   where: Condition;
   /** An expression for a row's similarity to the probe. */
   similarity: Condition;
+  /** The numbers of all memories that may be found. Listing them is slow in a big scope, so it is done at need. */
+  allowed?: Set<number>;
 }
 
 /** Finds candidates by keywords with FTS5 and by vectors with sqlite-vec. */
-export async function findCandidates(sql: Sql, scope: string, probe: Probe): Promise<Candidates> {
+export async function findCandidates(sql: Sql, signs: Signs, scope: string, probe: Probe): Promise<Candidates> {
   const { embedding } = probe;
   const filter = within(scope, probe.filter);
   const where = { ...filter, sql: `${filter.sql} AND superseded_by IS NULL` };
@@ -40,7 +44,8 @@ export async function findCandidates(sql: Sql, scope: string, probe: Probe): Pro
   const frequencies = await Promise.all(words.map((word) => frequencyOf(sql, word)));
   const [total = 0] = await numbers(sql, 'SELECT count(*) AS number FROM memories WHERE scope = ?', scope);
   const scores = await keywordScores(sql, words, frequencies, total);
-  const found = [...highest(scores, probe.depth, await allowed(search)), ...(await nearest(search))];
+  const byKeywords = await bestAllowed(search, scores, 2 * probe.depth, { sql: 'key', values: [] });
+  const found = [...byKeywords, ...(await nearest(search, signs, total))];
   return { candidates: await withNeighbours(search, found), frequencies, total };
 }
 
@@ -67,23 +72,40 @@ async function keywordScores(sql: Sql, words: string[], frequencies: number[], t
   return scores;
 }
 
-/** The memories that a filter lets through, or nothing if there is none to apply. */
-async function allowed({ sql, probe, where }: Search): Promise<Set<number> | undefined> {
-  if (Object.values(probe.filter).every((value) => value === undefined)) return undefined;
-  return new Set(await numberList(sql, 'number', `memories WHERE ${where.sql}`, ...where.values));
+async function nearest(search: Search, signs: Signs, total: number): Promise<number[]> {
+  const { sql, scope, probe, similarity } = search;
+  if (!probe.embedding) return [];
+  const order = { ...similarity, sql: `${similarity.sql} DESC` };
+  if (total <= MOST_COMPARED)
+    return (await passing(search, [...(await allowedIn(search))], order)).slice(0, probe.depth);
+
+  const set = { scope, ...probe.embedding };
+  const scores = await signs.scores(sql, set);
+  if (scores.numbers.length > total + SHORTLIST / 4) signs.forget(set);
+  return bestAllowed(search, scores, Math.max(SHORTLIST, 2 * probe.depth), order);
 }
 
-async function nearest({ sql, probe, where, similarity }: Search): Promise<number[]> {
-  if (!probe.embedding) return [];
-  const signs = toSigns(probe.embedding.vector);
-  const shortlist = `
-    SELECT number FROM memories INDEXED BY memories_to_scan WHERE ${where.sql} AND embedder = ? AND length(signs) = ?
-    ORDER BY vec_distance_hamming(vec_bit(signs), vec_bit(?)) LIMIT ${SHORTLIST}`;
-  return numbers(
-    sql,
-    `SELECT number FROM memories WHERE number IN (${shortlist}) ORDER BY ${similarity.sql} DESC LIMIT ?`,
-    ...[...where.values, probe.embedding.embedder, signs.length, signs, ...similarity.values, probe.depth],
-  );
+/** Takes the `count` highest scores that may be found, and gives the first of them in `order`. */
+async function bestAllowed(search: Search, scores: Scores, count: number, order: Condition): Promise<number[]> {
+  const shortlist = highest(scores, count, search.allowed);
+  let best = await passing(search, shortlist, order);
+  if (best.length < shortlist.length / 2 && shortlist.length === count) {
+    best = await passing(search, highest(scores, count, await allowedIn(search)), order);
+  }
+  return best.slice(0, search.probe.depth);
+}
+
+async function allowedIn(search: Search): Promise<Set<number>> {
+  const { sql, where } = search;
+  search.allowed ??= new Set(await numberList(sql, 'number', `memories WHERE ${where.sql}`, ...where.values));
+  return search.allowed;
+}
+
+/** Those of some memories that may be found. To keep them in the order given, order by `key`. */
+function passing({ sql, where }: Search, among: number[], order: Condition): Promise<number[]> {
+  const ordered = `(SELECT number FROM (SELECT key, value FROM json_each(?)) CROSS JOIN memories NOT INDEXED
+    WHERE number = value AND ${where.sql} ORDER BY ${order.sql})`;
+  return numberList(sql, 'number', ordered, JSON.stringify(among), ...where.values, ...order.values);
 }
 
 async function withNeighbours({ sql, probe, where, similarity }: Search, found: number[]): Promise<Candidate[]> {
@@ -100,7 +122,7 @@ async function withNeighbours({ sql, probe, where, similarity }: Search, found: 
   );
   return rows.map((row) => {
     const terms = row.terms ? row.terms.split(' ') : [];
-    return { ...toMemory(row), terms, position: row.position, similarity: row.similarity ?? undefined };
+    return Object.assign(toMemory(row), { terms, position: row.position, similarity: row.similarity ?? undefined });
   });
 }
 

@@ -2,7 +2,9 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import type { Probe } from '../memory-store.js';
 import { SqliteDatabase } from './database.js';
 import { findCandidates } from './memory-search.js';
+import { Signs } from './signs.js';
 
+const signs = new Signs();
 let database: SqliteDatabase | undefined;
 let hasVectors = false;
 
@@ -23,7 +25,7 @@ export default async function search({
     database.connection.loadExtension(getLoadablePath());
     hasVectors = true;
   }
-  return JSON.stringify(await findCandidates(database, scope, probe));
+  return JSON.stringify(await findCandidates(database, signs, scope, probe));
 }
 
 /** Lets go of the file. */

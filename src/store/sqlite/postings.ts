@@ -1,34 +1,35 @@
-/** Scores by row number, as two lists in rising order of number. Merging these is several times faster than a Map. */
+/** A score for each of some row numbers. */
 export interface Scores {
-  numbers: number[];
-  scores: number[];
+  numbers: ArrayLike<number>;
+  scores: ArrayLike<number>;
 }
 
-/** Adds `weight` to the score of each of `holders`, which must rise. */
+/** Adds `weight` to the score of each of `holders`. Both lists of numbers rise, so merging them beats a Map severalfold. */
 export function addScores(before: Scores, holders: number[], weight: number): Scores {
-  const after: Scores = { numbers: [], scores: [] };
-  let old = 0;
-  let added = 0;
-  while (old < before.numbers.length || added < holders.length) {
-    const number = Math.min(before.numbers[old] ?? Infinity, holders[added] ?? Infinity);
-    const scoreBefore = before.numbers[old] === number ? (before.scores[old++] as number) : 0;
-    const holds = holders[added] === number;
-    if (holds) added++;
-    after.numbers.push(number);
-    after.scores.push(holds ? scoreBefore + weight : scoreBefore);
+  const numbers = new Float64Array(before.numbers.length + holders.length);
+  const scores = new Float32Array(numbers.length);
+  let length = 0;
+  for (let old = 0, added = 0; old < before.numbers.length || added < holders.length; length++) {
+    const scored = old < before.numbers.length ? (before.numbers[old] as number) : Infinity;
+    const holder = added < holders.length ? (holders[added] as number) : Infinity;
+    numbers[length] = Math.min(scored, holder);
+    scores[length] = (scored <= holder ? (before.scores[old++] as number) : 0) + (holder <= scored ? weight : 0);
+    if (holder <= scored) added++;
   }
-  return after;
+  return { numbers: numbers.subarray(0, length), scores: scores.subarray(0, length) };
 }
 
-/** The numbers with the highest scores, and of equal scores the latest. */
-export function highest({ numbers, scores }: Scores, count: number, allowed: Set<number> | undefined): number[] {
-  const best: { number: number; score: number }[] = [];
-  for (let index = numbers.length - 1; index >= 0; index--) {
-    const number = numbers[index] as number;
-    const score = scores[index] as number;
-    if (score <= (best[count - 1]?.score ?? 0) || allowed?.has(number) === false) continue;
-    best.splice(best.findLastIndex((other) => other.score >= score) + 1, 0, { number, score });
-    best.length = Math.min(best.length, count);
+/** The numbers with the highest scores, best first, and of equal scores the latest. */
+export function highest({ numbers, scores }: Scores, count: number, allowed?: Set<number>): number[] {
+  const trim = (places: number[]): number[] =>
+    places.sort((left, right) => (scores[right] as number) - (scores[left] as number)).slice(0, count);
+  let best: number[] = [];
+  let bar = -Infinity;
+  for (let place = numbers.length - 1; place >= 0; place--) {
+    if ((scores[place] as number) <= bar || allowed?.has(numbers[place] as number) === false) continue;
+    if (best.push(place) < 2 * count) continue;
+    best = trim(best);
+    bar = scores[best[count - 1] as number] as number;
   }
-  return best.map(({ number }) => number);
+  return trim(best).map((place) => numbers[place] as number);
 }

@@ -1,10 +1,18 @@
-/** One bit for each dimension: its sign. The number of bits in which two vectors differ follows their angle. */
+/** The first 768 dimensions are enough for a first pass. */
+const MOST_SIGN_BYTES = 96;
+
+/** How many bytes a vector's signs take. */
+export function signBytes(vector: Float32Array): number {
+  return Math.min(Math.ceil(vector.length / 8), MOST_SIGN_BYTES);
+}
+
+/** One bit for each dimension: its sign. */
 export function toSigns(vector: Float32Array): Uint8Array {
-  const signs = new Uint8Array(Math.ceil(vector.length / 64) * 8);
-  vector.forEach((value, dimension) => {
-    if (value > 0) signs[dimension >> 3] = (signs[dimension >> 3] ?? 0) | (1 << (dimension & 7));
+  return new Uint8Array(signBytes(vector)).map((_, byte) => {
+    let bits = 0;
+    for (let bit = 0; bit < 8; bit++) bits |= Number((vector[byte * 8 + bit] ?? 0) > 0) << bit;
+    return bits;
   });
-  return signs;
 }
 
 /** One signed byte for each dimension. The scale is not kept, since a cosine does not depend on it. */
