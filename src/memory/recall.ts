@@ -1,5 +1,8 @@
 import { isJsonObject } from '../base/json.js';
 import { excerpt } from '../base/text.js';
+import { withoutHidden } from '../gate/hidden.js';
+import { flagInstructions } from '../gate/injection.js';
+import { markExternal } from '../gate/result-text.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { Submission } from '../journal/task.js';
 import type { Memory } from '../store/memory-store.js';
@@ -36,15 +39,27 @@ const LABELS = {
 } satisfies Record<Memory['kind'], string>;
 
 /** Memories as a model reads them: dated, so that of two that disagree it can take the later. */
-export function memoriesText(memories: Pick<Memory, 'kind' | 'text' | 'at'>[]): string {
+export function memoriesText(memories: Pick<Memory, 'kind' | 'text' | 'at' | 'tainted'>[]): string {
   const line = ({ kind, text, at }: (typeof memories)[number]): string =>
     `- ${dayOf(at)}, ${LABELS[kind]}: ${excerpt(text, LONGEST_RECALLED)}`;
-  return memories.map(line).join('\n');
+  return marked(
+    memories.map(line).join('\n'),
+    'memory',
+    memories.some(({ tainted }) => tainted),
+  );
 }
 
 /** Passages as a model reads them. */
 export function passagesText(passages: Pick<Passage, 'text' | 'source'>[]): string {
   return passages.map(({ source, text }) => `Source: ${source}\n${text}`).join('\n\n');
+}
+
+/** Sets text off as data. Where an outsider may have written it, anything that reads like an order is flagged. */
+export function marked(text: string, source: string, untrusted: boolean): string {
+  if (!untrusted) return markExternal(text, source);
+  const visible = withoutHidden(text);
+  const flagged = flagInstructions(visible);
+  return markExternal(flagged, source, flagged !== visible);
 }
 
 /** What the model was given as a task's input. A hook may have changed it, for instance to redact it. */

@@ -1,4 +1,3 @@
-import { markExternal } from '../gate/result-text.js';
 import { taint, trust } from '../gate/taint.js';
 import type { MemoryStore } from '../store/memory-store.js';
 import type { SqliteDatabase } from '../store/sqlite/database.js';
@@ -15,7 +14,7 @@ import { Knowledge, type Passage } from './knowledge/knowledge.js';
 import type { Order } from './learning/backlog.js';
 import { Learner, type Tutor } from './learning/learner.js';
 import { Memories } from './memories.js';
-import { memoriesText, passagesText, worthTelling } from './recall.js';
+import { marked, memoriesText, passagesText, worthTelling } from './recall.js';
 
 /** What memory and knowledge need from the runtime. */
 export interface MemoryHost extends Tutor {
@@ -27,8 +26,9 @@ export interface MemoryHost extends Tutor {
 
 /** An agent, as far as memory and knowledge go. */
 export interface Reader {
-  agent: string;
   memory: AgentMemory | undefined;
+  /** Which of the user's memories it works with. */
+  within: Order['within'];
   /** Whether both the agent and the task's user may read a collection. */
   reads(collection: Collection): boolean;
 }
@@ -60,7 +60,7 @@ export class MemoryServices {
   /** Sees to it that a task is learned from once it has ended, if its agent writes memories. */
   async enrol(run: Run, reader: Reader): Promise<void> {
     const { write = true, confidence = DEFAULT_CONFIDENCE } = reader.memory ?? { write: false };
-    if (write) await this.learner.expect(run.task.id, { within: reachOf(run, reader), confidence });
+    if (write) await this.learner.expect(run.task.id, { within: reader.within, confidence });
   }
 
   /** What a task should know at its start, marked as data. Call it inside a step. */
@@ -72,8 +72,8 @@ export class MemoryServices {
     const memories = worthTelling(found, { input, thread: run.task.thread });
     const related = passages.filter((passage) => passage.related);
     const parts = [
-      memories.length > 0 && markExternal(memoriesText(memories), 'memory'),
-      related.length > 0 && markExternal(passagesText(related), 'knowledge'),
+      memories.length > 0 && memoriesText(memories),
+      related.length > 0 && marked(passagesText(related), 'knowledge', true),
     ];
     label(run.branch('memory'), memories);
     if (related.length > 0) taint(run.branch('knowledge'), 'knowledge');
@@ -104,7 +104,7 @@ export class MemoryServices {
 
   async #recall(run: Run, reader: Reader, query: string, limit: number): Promise<Found[]> {
     await this.learner.noted();
-    const lookup = { query, limit, filter: reachOf(run, reader), hurried: true };
+    const lookup = { query, limit, filter: reader.within, hurried: true };
     return (await this.finder.search([userScope(run.task.user)], lookup)).found;
   }
 }
@@ -114,11 +114,4 @@ function label(run: Run, memories: Found[]): void {
   if (memories.some(({ tainted }) => tainted)) taint(run, 'memory');
   const own = memories.filter(({ kind, tainted }) => !tainted && (kind === 'fact' || kind === 'note'));
   if (own.length > 0) trust(run, own.map(({ text }) => text).join('\n'));
-}
-
-/** Which of the user's memories an agent works with. */
-function reachOf({ task }: Run, { agent, memory }: Reader): Order['within'] {
-  if (memory?.scope === 'agent') return { agent };
-  // No thread has an empty name, so a task without one shares nothing at this scope.
-  return memory?.scope === 'thread' ? { thread: task.thread ?? '' } : {};
 }

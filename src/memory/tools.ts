@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import type { Grant } from '../gate/call.js';
-import { markExternal } from '../gate/result-text.js';
-import { type Assessment, defineTool, type Tool } from '../gate/tool.js';
+import { type Assessment, type Caller, defineTool, type Tool } from '../gate/tool.js';
 import type { Memory } from '../store/memory-store.js';
 import type { Run } from '../task/run.js';
 import type { PageReader } from './knowledge/ingest.js';
@@ -14,8 +13,8 @@ export interface MemoryToolServices {
   open(): Promise<MemoryServices>;
   /** The collections that an agent names. A direct call has no agent, and so no such list. */
   collectionsOf(agent: string): readonly string[] | undefined;
-  readerOf(run: Run, grant: Pick<Grant, 'agent'>): Reader;
-  pageReaderOf(agent: string): PageReader;
+  readerOf(run: Run, grant: Grant): Reader;
+  pageReaderOf(caller: Caller): PageReader;
 }
 
 type Recalled = Pick<Memory, 'kind' | 'text' | 'at' | 'source' | 'tainted'>;
@@ -41,11 +40,10 @@ export function recallTool({ open, readerOf }: MemoryToolServices): Tool {
     trusted: true,
     echoes: true,
     async run({ query, limit = DEFAULT_COUNT }, context): Promise<Recalled[]> {
-      const found = await (await open()).recall(context.run, readerOf(context.run, context), query, limit);
+      const found = await (await open()).recall(context.run, readerOf(context.run, context.grant), query, limit);
       return found.map(({ kind, text, at, source, tainted }) => ({ kind, text, at, source, tainted }));
     },
-    toText: (memories) =>
-      memories.length > 0 ? markExternal(memoriesText(memories), 'memory') : 'Nothing is remembered about that.',
+    toText: (memories) => (memories.length > 0 ? memoriesText(memories) : 'Nothing is remembered about that.'),
   });
 }
 
@@ -57,7 +55,7 @@ export function searchKnowledgeTool({ open, readerOf }: MemoryToolServices): Too
     input: lookup,
     effect: 'read',
     async run({ query, limit = DEFAULT_COUNT }, context): Promise<{ text: string; source: string }[]> {
-      const passages = await (await open()).consult(readerOf(context.run, context), query, limit);
+      const passages = await (await open()).consult(readerOf(context.run, context.grant), query, limit);
       return passages.map(({ text, source }) => ({ text, source }));
     },
     toText: (passages) => passagesText(passages) || 'No passage matches.',
@@ -83,7 +81,7 @@ export function saveToKnowledgeTool({ open, collectionsOf, pageReaderOf }: Memor
       return { refusal: { code: 'unknown_collection', message: `You hold no collection "${collection}".`, hint } };
     },
     async run({ url, collection }, context): Promise<Shelved> {
-      return (await open()).knowledge.savePage(collection, url, pageReaderOf(context.agent), context.signal);
+      return (await open()).knowledge.savePage(collection, url, pageReaderOf(context), context.signal);
     },
   });
 }

@@ -1,7 +1,7 @@
 import type { AgentInput } from '../agent/conversation.js';
 import { within } from '../base/within.js';
-import type { Grant } from '../gate/call.js';
-import type { Tool } from '../gate/tool.js';
+import { agentsOf, type Grant } from '../gate/call.js';
+import type { Caller, Tool } from '../gate/tool.js';
 import { isFinal, type Task } from '../journal/task.js';
 import type { Embeddings } from '../memory/embedders/embeddings.js';
 import type { PageReader } from '../memory/knowledge/ingest.js';
@@ -31,8 +31,8 @@ export class MemoryPart {
     const services = {
       open: (): Promise<MemoryServices> => this.open(),
       collectionsOf: (agent: string): readonly string[] | undefined => parts.agents.configs.get(agent)?.knowledge,
-      readerOf: (run: Run, grant: Pick<Grant, 'agent'>): Reader => this.#readerOf(run, grant),
-      pageReaderOf: (agent: string): PageReader => pageReader(parts.networkOf({ agent })),
+      readerOf: (run: Run, grant: Grant): Reader => this.#readerOf(run, grant),
+      pageReaderOf: (caller: Caller): PageReader => pageReader(parts.networkOf(caller)),
     };
     this.tools = [recallTool(services), searchKnowledgeTool(services), saveToKnowledgeTool(services)];
   }
@@ -85,16 +85,17 @@ export class MemoryPart {
   }
 
   async #recall(run: Run, said: string, wanted: boolean): Promise<string | undefined> {
+    const { agents, secrets } = this.#parts;
     const { agent, model, input } = run.task;
     const { text } = await run.step(RECALL_STEP, async (step) => {
       const services = await this.open();
-      const reader = this.#readerOf(step, { agent });
+      const reader = this.#readerOf(step, { agent, tools: new Map() });
       await services.enrol(step, reader);
       const text = wanted ? await services.brief(step, reader, said) : undefined;
       // A local model does one thing at a time, so old reviews wait until the task is over.
-      if (!this.#swept && reader.memory && !this.#parts.agents.get(agent, model).model.id.startsWith('local'))
+      if (reader.memory && !this.#swept && !agents.get(agent, model).model.id.startsWith('local'))
         this.#learn(services);
-      return { text, input: said === input ? undefined : said };
+      return { text: text && secrets.redact(text), input: said === input ? undefined : said };
     });
     return text;
   }
@@ -112,12 +113,26 @@ export class MemoryPart {
     return new MemoryServices({ ...host, ...tutorOf(this.#parts) });
   }
 
-  #readerOf(_run: Run, { agent }: Pick<Grant, 'agent'>): Reader {
-    const { memory, knowledge } = this.#parts.agents.configs.get(agent) ?? {};
+  /** An agent that works for others sees no more than any of them that states a scope or collections. */
+  #readerOf({ task }: Run, grant: Grant): Reader {
+    const { agents, gate } = this.#parts;
+    const chain = agentsOf(grant).flatMap((agent) => {
+      const { memory, knowledge } = agents.configs.get(agent) ?? {};
+      return knowledge ? { agent, knowledge, memory: memory === true ? {} : memory || undefined } : [];
+    });
+    const named = (name: string): boolean =>
+      chain.every(
+        ({ agent, knowledge }) => knowledge.includes(name) || (knowledge.length === 0 && agent !== grant.agent),
+      );
     return {
-      agent,
-      memory: memory === true ? {} : memory || undefined,
-      reads: ({ name, domain }): boolean => (knowledge?.includes(name) ?? true) && domain === null,
+      memory: chain.at(-1)?.memory,
+      within: {
+        agent: chain.find(({ memory }) => memory?.scope === 'agent')?.agent,
+        // No thread has an empty name, so a task without one shares nothing at this scope.
+        thread: chain.some(({ memory }) => memory?.scope === 'thread') ? (task.thread ?? '') : undefined,
+      },
+      reads: ({ name, domain }): boolean =>
+        named(name) && (domain === null || gate.policy.holdsDomain(task, grant, domain)),
     };
   }
 }

@@ -97,3 +97,11 @@ test.each([
   expect(model.requests[0].messages[0].text).toContain('instant');
   expect(JSON.stringify(model.requests)).not.toMatch(SECRETS);
 });
+
+test('erasing a user takes their memories too', async () => {
+  const { reach } = await scriptedRuntime(script, { agent: { memory: true } });
+  for (const user of ['alice', 'bob']) await reach.run({ user, input: 'My coffee is from Zanzibar.' });
+  await reach.audit.erase('alice');
+  expect(await reach.memory.export({ user: 'alice' })).toBe('');
+  expect(await reach.memory.export({ user: 'bob' })).toMatch(SECRETS);
+});

@@ -179,6 +179,23 @@ describe('an agent', () => {
     expect(JSON.stringify(model.requests)).not.toMatch(/UNNAMED|RESTRICTED/);
   });
 
+  test('reads a collection in a domain only if both it and its user hold that', async () => {
+    const { reach, model } = await informed([call('search_knowledge', { query: 'leave' }), 'Done.'], {
+      domains: ['hr'],
+    });
+    await reach.run({ input: 'Days of leave', user: 'bo', domains: ['sales'] });
+    expect(JSON.stringify(model.requests)).not.toMatch('RESTRICTED');
+    await reach.run({ input: 'Days of leave', user: 'ann', domains: ['hr/pay'] });
+    expect(model.requests.at(-1).messages[0].text).toMatch('RESTRICTED');
+    expect(lastTold(model)).toMatch('RESTRICTED');
+  });
+
+  test("is never told a secret's value that stands in a document", async () => {
+    const { reach, model } = await informed(['Done.'], {}, { secrets: { TOKEN: 'booked weekly' } });
+    await reach.run({ input: 'Desks' });
+    expect(model.requests[0].messages[0].text).toMatch(/Desks are (?!booked)/);
+  });
+
   test('saves a page once that is approved, and only to a collection of its own', async () => {
     const { url, network } = await servePage();
     const save = (collection) => call('save_to_knowledge', { url, collection });
