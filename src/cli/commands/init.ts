@@ -17,6 +17,7 @@ agents:
   assistant:
     instructions: Use your tools to find things out and to act; do not guess. Answer in the user's language.
     tools: [read_file, write_file, list_files, webpage_to_markdown, ask_user]
+    memory: true
     limits: { steps: 15 }
 `;
 
