@@ -1,4 +1,5 @@
 export type { Hooks } from './agent/hooks.js';
+export type { SentRequest } from './agent/request-behind.js';
 export type { AuditEntry } from './audit/entries.js';
 export type { Head } from './audit/signer.js';
 export type { Verification } from './audit/verify.js';
@@ -36,8 +37,11 @@ export type { Artifact } from './runtime/artifacts.js';
 export type { Batch } from './runtime/batches.js';
 export type { Capabilities } from './runtime/capabilities.js';
 export type { Check } from './runtime/doctor.js';
+export type { ForkOptions } from './runtime/fork.js';
 export type { Key } from './runtime/keys.js';
 export type { Explanation } from './runtime/policy.js';
+export type { TaskRecord } from './runtime/record.js';
+export type { ReplayReport } from './runtime/replay.js';
 export type { Actor, TaskRequest } from './runtime/request.js';
 export { createRuntime, type Runtime, type RuntimeOptions } from './runtime/runtime.js';
 export type { Schedule } from './runtime/schedules/schedules.js';
@@ -57,4 +61,5 @@ export type {
   MemoryStore,
   Probe,
 } from './store/memory-store.js';
+export type { Difference } from './task/replay.js';
 export type { Run } from './task/run.js';

@@ -41,17 +41,18 @@ export class Conversation {
   static async open(run: Run, agent: Agent, input: AgentInput): Promise<Conversation> {
     const { text, images, background, history = run.path === '' } = input;
     const conversation = new Conversation(run, agent, input);
-    if (history && run.task.thread !== undefined) {
-      await conversation.#add(await run.perform((step) => threadHistory(step, agent.context.threadTtl)));
-    }
+    const continues = (history && (run.task.thread ?? run.task.conversation) !== undefined) || undefined;
+    if (continues) await conversation.#add(await run.perform((step) => historyOf(step, agent)));
     if (background) await conversation.tell(run.branch('background'), { text: background });
-    await conversation.tell(run.branch('input'), { text, images });
+    await conversation.tell(run.branch('input'), { text, images, continues });
     return conversation;
   }
 
   /** Says something to the model in the user's role. */
   async tell(run: Run, message: Payloads['message.added']): Promise<void> {
-    await this.#add([run.recorded('message.added') ?? run.record('message.added', message)]);
+    const event = run.recordOnce('message.added', message);
+    run.execution.replay?.compare(event, 'message', event.text, message.text);
+    await this.#add([event]);
   }
 
   /** The model's next reply. If the provider finds the request too long, it is made shorter and sent again. */
@@ -66,7 +67,12 @@ export class Conversation {
       try {
         const { messages } = this.#transcript;
         const question = { prompt: agent.prompt, messages, outputSchema: agent.output?.jsonSchema };
-        const event = await callModel(run.branch('model'), agent, { ...question, aside: this.#input.aside });
+        const event = await callModel(run.branch('model'), agent, {
+          ...question,
+          aside: this.#input.aside,
+          folded: true,
+        });
+        run.execution.replay?.compareKept(event, 'prompt', this.#transcript.prompt, agent.promptArtifact.content);
         this.#transcript.add(event);
         return event.reply;
       } catch (error) {
@@ -85,21 +91,22 @@ export class Conversation {
   /** Opens an epoch before a request if the prompt has changed or the window is full. Tells whether it compacted. */
   async #openEpoch(run: Run, overflows: number): Promise<boolean> {
     const epoch = run.branch('epoch');
-    const recorded = epoch.recorded('epoch.opened');
-    if (recorded) await this.#add([recorded]);
+    const opened = run.execution.journal.at(epoch.path) ?? [];
+    const hasCompacted = opened.some((event) => event.type === 'epoch.opened' && event.compaction);
+    if (opened.length > 0) await this.#add([...opened]);
     // A request that was already sent keeps the epoch that it had.
     const model = run.branch('model');
-    if (model.recorded('model.finished') ?? model.recorded('step.failed')) return recorded?.compaction !== undefined;
+    if (model.recorded('model.finished') ?? model.recorded('step.failed')) return hasCompacted;
 
     const agent = this.#agent;
-    const cut = recorded?.compaction ? undefined : whereToCut(agent, this.#transcript, overflows);
+    const cut = hasCompacted ? undefined : whereToCut(agent, this.#transcript, overflows);
     const compacted = cut && (await compact(run, agent, this.#input, this.#transcript, cut));
     const { id, content } = agent.promptArtifact;
     if (compacted || this.#transcript.prompt !== id) {
       const prompt = run.execution.journal.keep(content, id);
       await this.#add([epoch.record('epoch.opened', { prompt, ...compacted })]);
     }
-    return (compacted ?? recorded?.compaction) !== undefined;
+    return hasCompacted || compacted !== undefined;
   }
 
   async #add(events: readonly StoredEvent[]): Promise<void> {
@@ -108,4 +115,9 @@ export class Conversation {
       this.#transcript.add(event, kept && (await loadImages(this.#run, kept)));
     }
   }
+}
+
+async function historyOf(run: Run, agent: Agent): Promise<StoredEvent[]> {
+  await run.committed();
+  return threadHistory(run.execution.store, { ...run.task, at: run.events[0]?.at ?? 0 }, agent.context.threadTtl);
 }

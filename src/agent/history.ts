@@ -1,21 +1,33 @@
 import { eventOf, type StoredEvent } from '../journal/events.js';
+import type { Store } from '../store/store.js';
 import type { TaskRow } from '../store/tasks.js';
-import type { Run } from '../task/run.js';
+import type { TaskInfo } from '../task/run.js';
 
-/** The paths of a task's own conversation, as opposed to those of nested calls and other branches. */
 const CONVERSATION = /^(background|input|turn\/\d+\/((again\/\d+\/)?(epoch|model)|note|call\/\d+(\/fallback)?))$/;
 const PAGE = 50;
 
+/** Whether a path is in its agent's own conversation, as opposed to a nested call or another branch. */
+export function isConversation(path: string): boolean {
+  return CONVERSATION.test(path);
+}
+
 /**
- * The conversation of the earlier tasks on a run's thread, oldest first. They have all ended, so it never changes.
+ * The conversation of the earlier tasks on a task's thread, oldest first. They have all ended, so it never changes.
  * It goes back no further than the last compaction needs, and not past a silence longer than `ttlSeconds`.
  */
-export async function threadHistory(run: Run, ttlSeconds: number = Number.POSITIVE_INFINITY): Promise<StoredEvent[]> {
+export async function threadHistory(
+  store: Store,
+  task: TaskInfo & { at: number },
+  ttlSeconds: number = Number.POSITIVE_INFINITY,
+): Promise<StoredEvent[]> {
+  if (task.conversation) return JSON.parse((await store.journals.artifact(task.user, task.conversation)) ?? '[]');
+  if (task.thread === undefined) return [];
+
   const conversations: StoredEvent[][] = [];
-  let nextAt = run.events[0]?.at ?? 0;
+  let nextAt = task.at;
   let wanted = Number.POSITIVE_INFINITY;
 
-  for await (const events of earlierJournals(run)) {
+  for await (const events of earlierJournals(store, task)) {
     if (nextAt - (events.at(-1)?.at ?? 0) > ttlSeconds * 1000) break;
     nextAt = events[0]?.at ?? 0;
     const conversation = conversationOf(events);
@@ -27,8 +39,7 @@ export async function threadHistory(run: Run, ttlSeconds: number = Number.POSITI
 }
 
 /** Newest first. */
-async function* earlierJournals({ execution, task }: Run): AsyncGenerator<StoredEvent[]> {
-  const { tasks, journals } = execution.store;
+async function* earlierJournals({ tasks, journals }: Store, task: TaskInfo): AsyncGenerator<StoredEvent[]> {
   let page = [(await tasks.get(task.id)) as TaskRow];
   while (page.length > 0) {
     page = await tasks.list({ user: task.user, thread: task.thread }, PAGE, page.at(-1)?.number);
@@ -44,7 +55,7 @@ function stillWanted(wanted: number, event: StoredEvent): number {
 }
 
 function conversationOf(events: StoredEvent[]): StoredEvent[] {
-  const own = events.filter(({ path }) => CONVERSATION.test(path));
+  const own = events.filter(({ path }) => isConversation(path));
   return own.length > 0 ? own : exchangeOf(events);
 }
 

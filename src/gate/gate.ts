@@ -15,6 +15,7 @@ import { Locks } from './locks.js';
 import type { Policy, Verdict } from './policy.js';
 import { Provenance, type Standing } from './provenance.js';
 import { askedBefore, withAnswer } from './question.js';
+import { NO_PRECEDENT, precedentOf } from './reuse.js';
 import type { Secrets } from './secrets.js';
 import { wholeResult } from './shape.js';
 import { ToolFailure } from './tool.js';
@@ -50,7 +51,7 @@ export class Gate {
 
   /** Makes a call as the step at `run`'s path, then its fallback if it fails. A failure is a result, not an error. */
   async call(run: Run, grant: Grant, request: CallRequest): Promise<Finished> {
-    const finished = run.recorded('tool.finished') ?? (await run.perform((step) => this.#pass(step, grant, request)));
+    const finished = await run.once('tool.finished', (step) => this.#pass(step, grant, request));
     if (finished.name !== request.name) throw definitionChanged(run.path);
     if (this.alerts.pauses) await this.alerts.hold(run);
 
@@ -79,7 +80,10 @@ export class Gate {
 
   async #act(run: Run, call: Call, { after, confirm }: CallRequest): Promise<Acted> {
     const { policy, secrets } = this.#options;
-    const verdict = doubted(await this.#authorise(run, call), confirm);
+    const own = await this.#authorise(run, call);
+    const { reused, doubt } = run.task.fork && own.decision !== 'deny' ? await precedentOf(run, call) : NO_PRECEDENT;
+    if (reused) return { outcome: reused };
+    const verdict = doubted(own, confirm ?? doubt);
     const instead =
       askedBefore(run) ?? (await approve(run, call, verdict, { terms: policy.config.approvals, secrets }));
     if (instead) return { outcome: instead };

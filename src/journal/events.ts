@@ -1,5 +1,5 @@
 import type { Failure } from '../base/error.js';
-import type { Json } from '../base/json.js';
+import type { Json, JsonObject } from '../base/json.js';
 import type { Image, Reply } from './message.js';
 import type { Approval, Ending, Pending, Question, Submission, Usage } from './task.js';
 import type { TeamPayloads } from './team-events.js';
@@ -39,10 +39,20 @@ export interface Payloads extends TeamPayloads {
 
   /** From here on, requests start with the prompt kept in this artifact. `images` go with the compaction's text. */
   'epoch.opened': { prompt: string; compaction?: Compaction; images?: Image[] };
-  /** Text given to the model in the user's role: the input, a correction, a warning. */
-  'message.added': { text: string; images?: Image[] };
+  /**
+   * Text given to the model in the user's role: the input, a correction, a warning.
+   * An input that `continues` follows the thread's earlier tasks.
+   */
+  'message.added': { text: string; images?: Image[]; continues?: true };
   /** An `aside` is the runtime's own use of a model, such as a summary: its text is neither streamed nor output. */
-  'model.finished': { reply: Reply; durationMs: number; aside?: true };
+  'model.finished': {
+    reply: Reply;
+    durationMs: number;
+    aside?: true;
+    sampling?: JsonObject;
+    /** An artifact with the prompt and messages of a call that is no turn of a conversation. */
+    request?: string;
+  };
 
   /** The gate let the call through. For any effect but `read`, this is on disk before the tool runs. */
   'tool.started': {
@@ -52,6 +62,7 @@ export interface Payloads extends TeamPayloads {
     /** The calling agent, where it is not the task's own. */
     agent?: string;
     url?: string;
+    copied?: true;
     /** The rule that let the call run unasked. */
     rule?: string;
     /** The version of each resource just before the call. */
@@ -105,9 +116,12 @@ export interface Payloads extends TeamPayloads {
 /** The name of a type of stored event. */
 export type EventType = keyof Payloads;
 
-/** An entry in a task's journal. `seq` counts from 1, and `path` is the key of the step that it belongs to. */
+/**
+ * An entry in a task's journal. `seq` counts from 1, and `path` is the key of the step that it belongs to.
+ * One that is `copied` happened in the task that this one was forked from.
+ */
 export type StoredEvent<T extends EventType = EventType> = {
-  [K in T]: { type: K; seq: number; at: number; path: string } & Payloads[K];
+  [K in T]: { type: K; seq: number; at: number; path: string; copied?: true } & Payloads[K];
 }[T];
 
 /** A piece of a reply, as it arrives. Never stored: a late subscriber gets each whole reply as one delta. */

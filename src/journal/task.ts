@@ -30,6 +30,10 @@ export interface Submission {
   project?: string;
   /** Only a runtime that has these tools takes the task up. */
   needs: string[];
+  /** An artifact with the conversation that the task goes on from, in place of its thread's. */
+  conversation?: string;
+  /** Set when the task began with another's steps. */
+  fork?: { of: string; at?: string; instructions?: string; temperature?: number };
   /** Set when the task is one direct tool call, with no model. */
   call?: { name: string; args: Json };
   /** Set when the task undoes the one with this id, with no model. */

@@ -32,6 +32,7 @@ export class UsageMeter {
 
   add(event: StoredEvent): void {
     this.#clock(event);
+    if (event.copied) return;
     if (event.type === 'model.finished') this.#addModelCall(event.reply.usage);
     // A call that is run again after a resume is still one call.
     if (event.type === 'tool.started') this.#totals.toolCalls = this.#calls.add(event.path).size;

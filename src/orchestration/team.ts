@@ -100,7 +100,10 @@ export class Team {
   async delegate(run: Run, key: string, assignment: Assignment): Promise<AgentMessage<unknown>> {
     const { agent = this.name, input } = assignment;
     if (assignment.agent !== undefined && !this.config.team.includes(agent)) throw notAMember(agent, this);
-    const result = await run.step(key, (step) => attempt(step, this, assignment), { input: [agent, input] });
+    const result = await run.step(key, (step) => attempt(step, this, assignment), {
+      input: [agent, input],
+      pure: true,
+    });
     return { id: run.branch(key).path, agent, input, ...result };
   }
 

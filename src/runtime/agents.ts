@@ -7,10 +7,15 @@ import type { Config } from '../config/schema.js';
 import type { Gate } from '../gate/gate.js';
 import type { Tool } from '../gate/tool.js';
 import { memoryToolsOf } from '../memory/tools.js';
+import type { Model } from '../models/model.js';
 import type { Models } from '../models/models.js';
 import { personaOf, UNSTATED } from '../orchestration/config.js';
 import { readArtifact } from '../tools/read-artifact.js';
 import type { Toolbox } from './toolbox.js';
+
+/** The model of a replay, which needs no key because it is never called. */
+export const NO_MODEL = '(none)';
+const UNCALLED: Model = { id: NO_MODEL, generate: () => Promise.reject(new Error('A replay calls no model.')) };
 
 /** What agents are built from. */
 interface Sources {
@@ -97,7 +102,7 @@ export class Agents {
       instructions: personaOf(this.configOf(name)),
       tools: this.toolsOf(name),
       output,
-      model: models.get(chosen ?? model ?? config.model),
+      model: chosen === NO_MODEL ? UNCALLED : models.get(chosen ?? model ?? config.model),
       sampling: { temperature, seed, maxOutputTokens, reasoningEffort },
       budget: limits,
       context,

@@ -1,4 +1,4 @@
-import type { Agent } from '../agent/agent.js';
+import { type Agent, assembleAgent } from '../agent/agent.js';
 import { runAgent } from '../agent/loop.js';
 import { ReachError } from '../base/error.js';
 import { agentConfig } from '../config/agent.js';
@@ -22,9 +22,16 @@ export function programFor(parts: Parts, submission: Submission): Program {
   if (submission.call) return directCall(parts, submission.agent, submission.call);
 
   const config = parts.agents.configOf(submission.agent);
-  const agent = isTeam(config) ? undefined : parts.agents.get(submission.agent, submission.model);
+  const agent = isTeam(config) ? undefined : agentOf(parts, submission);
   const handover = config.onLimit === 'handover' ? { approvers: parts.config.policy.approvals.approvers } : undefined;
   return { budget: config.limits, handover, run: (run): Promise<unknown> => runTask(run, parts, agent) };
+}
+
+function agentOf({ agents }: Parts, { agent, model, fork }: Submission): Agent {
+  const instructions = fork?.instructions;
+  return instructions === undefined
+    ? agents.get(agent, model)
+    : assembleAgent({ ...agents.partsOf(agent, model), instructions });
 }
 
 async function runTask(run: Run, { config, teams, gate, memory }: Parts, agent: Agent | undefined): Promise<unknown> {

@@ -24,6 +24,8 @@ import { Parts } from './parts.js';
 import { PolicyView } from './policy.js';
 import { Profiles } from './profiles.js';
 import { programFor } from './programs.js';
+import type { TaskRecord } from './record.js';
+import type { ReplayReport } from './replay.js';
 import { requestSchema, type TaskRequest } from './request.js';
 import { Schedules } from './schedules/schedules.js';
 import { submitOnce } from './submit-once.js';
@@ -145,6 +147,12 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   /** The handle of a task, which may have been started by any process that shares the store. */
   task(id: string): TaskHandle {
     return new TaskHandle(this.#parts, id);
+  }
+
+  /** Replays a task that was exported, here or elsewhere, against this runtime's agents. */
+  async replay(record: TaskRecord): Promise<ReplayReport> {
+    const [{ checkRecord }, { replayRecord }] = await Promise.all([import('./record.js'), import('./replay.js')]);
+    return replayRecord(this.#parts, checkRecord(record));
   }
 
   /** Resumes every task that a dead or closed runtime left unfinished, but those from a terminal. Gives their ids. */

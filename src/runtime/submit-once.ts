@@ -35,7 +35,7 @@ export async function submitOnce(
 async function submitAs(scheduler: Scheduler, id: string, submission: Submission, program: Program): Promise<string> {
   const { store } = scheduler;
   try {
-    const task = await scheduler.submit(submission, program, id);
+    const task = await scheduler.submit(submission, program, { id });
     // The message answered a question on its thread, so it has no task of its own.
     if (task !== id) await store.aliases.set(id, task);
     return task;

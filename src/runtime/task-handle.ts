@@ -1,3 +1,4 @@
+import type { SentRequest } from '../agent/request-behind.js';
 import { ReachError } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import { parse } from '../config/parse.js';
@@ -6,7 +7,10 @@ import type { StoredEvent, TaskEvent } from '../journal/events.js';
 import type { Task } from '../journal/task.js';
 import type { TaskRow } from '../store/tasks.js';
 import { findTask, readTask, waitForTask, watchTask } from '../task/watch.js';
+import type { ForkOptions } from './fork.js';
 import type { Parts } from './parts.js';
+import type { TaskRecord } from './record.js';
+import type { ReplayReport } from './replay.js';
 import { type Actor, messageText } from './request.js';
 import { rollBackTask } from './rollback.js';
 
@@ -57,6 +61,33 @@ export class TaskHandle<Output = Json> {
   /** Undoes what an ended task did, last call first, and says what still stands. Asking again repeats nothing. */
   async rollback(actor: Actor = {}): Promise<Rollback> {
     return rollBackTask(this.#parts, await this.#find(actor));
+  }
+
+  /** The task as one JSON value, with all that it takes to replay it elsewhere. */
+  async export(actor: Actor = {}): Promise<TaskRecord> {
+    await this.#find(actor);
+    return (await import('./record.js')).recordOf(this.#parts, this.id);
+  }
+
+  /** Runs the task again from its record, with no model, tool or hook, and says where today's code first differs. */
+  async replay(actor: Actor = {}): Promise<ReplayReport> {
+    return (await import('./replay.js')).replayRecord(this.#parts, await this.export(actor));
+  }
+
+  /** Starts a new task from this one's steps before `at`. Calls that this one made are not made again. */
+  async fork(options: ForkOptions = {}, actor: Actor = {}): Promise<TaskHandle<Output>> {
+    await this.#find(actor);
+    return new TaskHandle(this.#parts, await (await import('./fork.js')).forkTask(this.#parts, this.id, options));
+  }
+
+  /** What the model was sent in the call at a path, such as `turn/2/model`. */
+  async request(path: string, actor: Actor = {}): Promise<SentRequest> {
+    const record = await this.export(actor);
+    const call = record.events.find((event) => event.type === 'model.finished' && event.path === path);
+    if (call?.type === 'model.finished')
+      return (await import('../agent/request-behind.js')).requestBehind(call, record);
+    const hint = `See its steps with \`reach tasks show ${this.id}\`.`;
+    throw new ReachError({ code: 'invalid_request', message: `The task has no model call "${path}".`, hint });
   }
 
   /** Answers the task's question, or the one with the id `question` if it has several, and resumes it. */

@@ -40,18 +40,19 @@ export async function append(sql: Sql, { lease, entries, artifacts }: Append): P
     await sql.execute('INSERT INTO artifacts VALUES (?, ?, ?) ON CONFLICT DO NOTHING', lease.user, id, bytes);
   }
 
-  let result: AppendResult = 'stored';
   for (const { event, payload, hash } of entries) {
     const { seq, at, type, path } = event;
     await sql.execute(INSERT_EVENT, lease.task, seq, at, type, path, payload, hash);
-    if (type === 'task.waiting' && (await hasMail(sql, lease.task))) result = 'answered';
-    else await index(sql, lease.task, event);
-    if (IS_ANNOUNCED.has(type) && !(type === 'task.waiting' && result === 'answered'))
-      await announce(sql, lease, event);
+    if (!INDEXED.test(type) || event.copied) continue;
+    // It is the last event of its run, and the task does not wait after all.
+    if (type === 'task.waiting' && (await hasMail(sql, lease.task))) return 'answered';
+    await index(sql, lease.task, event);
+    if (IS_ANNOUNCED.has(type)) await announce(sql, lease, event);
   }
-  return result;
+  return 'stored';
 }
 
+const INDEXED = /^(task|approval|question)\./;
 const INSERT_EVENT = 'INSERT INTO events (task, seq, at, type, path, payload, hash) VALUES (?, ?, ?, ?, ?, ?, ?)';
 
 /** Gives false if the id is taken, by the same request sent to another process. */

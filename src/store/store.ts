@@ -47,3 +47,9 @@ export async function openStore(folder: string): Promise<Store> {
   const database = await openSqlite(join(folder, 'reach.db'));
   return new Store(database, new FileLockPresence(join(folder, 'holders')));
 }
+
+/** Opens a store in memory, which no other runtime can see and which is gone once closed. */
+export async function openScratchStore(): Promise<Store> {
+  const alone: Presence = { holder: () => 'scratch', isAlive: async () => false, close: async () => {} };
+  return new Store(await openSqlite(':memory:'), alone);
+}

@@ -12,6 +12,7 @@ import { type BudgetName, budgetFailure, COST_UNKNOWN, spentBudget, type TaskBud
 import { allowance, type Handover, handOver } from './handover.js';
 import type { LiveJournal } from './live-journal.js';
 import { type Outcome, recordOutcome } from './outcome.js';
+import type { Replay } from './replay.js';
 import { Run, type TaskInfo } from './run.js';
 
 /** What a task runs: plain async code over recorded steps, started from the top on every resume. */
@@ -31,6 +32,8 @@ export class Execution implements Workload {
   readonly task: TaskInfo;
   readonly journal: LiveJournal;
   readonly store: Store;
+  /** Set when the task is only being replayed. */
+  readonly replay: Replay | undefined;
 
   readonly #controller = new AbortController();
   readonly #outcome = deferred<Outcome>();
@@ -42,11 +45,12 @@ export class Execution implements Workload {
   #busy = 0;
   #stopped = false;
 
-  constructor(store: Store, journal: LiveJournal) {
+  constructor(store: Store, journal: LiveJournal, replay?: Replay) {
     const { type, seq, at, path, ...submission } = journal.events[0] as StoredEvent<'task.submitted'>;
     this.task = { ...submission, id: journal.lease.task };
     this.journal = journal;
     this.store = store;
+    this.replay = replay;
     // Every step in flight listens, and a wide fan-out is no leak.
     // Not 0: on Node 20, undici's `fetch` throws on a signal with that limit.
     setMaxListeners(Number.POSITIVE_INFINITY, this.signal);

@@ -1,9 +1,9 @@
 import { failureOf, ReachError } from '../base/error.js';
-import { toJson } from '../base/json.js';
+import { type Json, toJson } from '../base/json.js';
 import { digest } from '../journal/chain.js';
 import type { EventType, Payloads, StoredEvent } from '../journal/events.js';
 import type { Submission } from '../journal/task.js';
-import type { Activity } from './activity.js';
+import { Activity } from './activity.js';
 import type { Execution } from './execution.js';
 
 /** A task's request, with its id. */
@@ -13,6 +13,8 @@ export type TaskInfo = Submission & { id: string };
 export interface StepOptions {
   /** What the step's work depends on. If it differs on a resume, the task stops instead of using a stale value. */
   input?: unknown;
+  /** The work only computes and takes other steps, so a replay does it again to see what has changed within it. */
+  pure?: boolean;
 }
 
 const STEP_FAILED = { code: 'step_failed', hint: 'Fix the code that threw, then run the task again.' };
@@ -55,19 +57,31 @@ export class Run {
    * Does `work` and records its value as JSON, or its error. If the journal has this step, gives that at once.
    * Steps within a step are taken from the run that `work` is given.
    */
-  async step<T>(key: string, work: (run: Run) => T | Promise<T>, { input }: StepOptions = {}): Promise<T> {
+  async step<T>(key: string, work: (run: Run) => T | Promise<T>, { input, pure }: StepOptions = {}): Promise<T> {
     const step = this.branch(key);
     if (!this.activity.useKey(step.path)) throw duplicateKey(step.path);
 
     const inputDigest = input === undefined ? undefined : digest(JSON.stringify(input));
-    const finished =
-      step.recorded('step.finished') ??
-      (await step.perform(async (inner) => {
-        const value = toJson(await work(inner));
-        return inner.record('step.finished', { value, digest: inputDigest });
-      }));
+    const valueOfWork = async (inner: Run): Promise<Json> => toJson(await work(inner));
+    const finished = await step.once('step.finished', async (inner) =>
+      inner.record('step.finished', { value: await valueOfWork(inner), digest: inputDigest }),
+    );
+    if (pure) this.execution.replay?.redo(finished, step.#detached().within(valueOfWork));
     if (finished.digest !== inputDigest) throw definitionChanged(step.path);
     return finished.value as T;
+  }
+
+  /** @internal Every kind of step: gives its recorded result, or has `work` record one. A replay does no work. */
+  once<T extends EventType>(
+    type: T,
+    work: (run: Run) => Promise<StoredEvent<T>>,
+  ): StoredEvent<T> | Promise<StoredEvent<T>> {
+    const { replay } = this.execution;
+    const recorded = this.recorded(type);
+    if (recorded) replay?.taken.add(recorded as StoredEvent);
+    if (!replay || recorded || this.recorded('step.failed')) return recorded ?? this.perform(work);
+    replay.missing.push(this.path);
+    return this.idle(this.execution.answered(this.path)) as Promise<never>;
   }
 
   /** @internal The last event of a type at this path. */
@@ -86,7 +100,7 @@ export class Run {
   }
 
   /**
-   * @internal The body of every kind of step: runs `work` as a step in flight, which records its own result.
+   * @internal Runs `work` as a step in flight, which records its own result if it has one.
    * An error is recorded, and thrown again on a resume. Once the task has stopped, this never settles.
    */
   async perform<T>(work: (run: Run) => Promise<T>): Promise<T> {
@@ -152,6 +166,11 @@ export class Run {
   async artifact(id: string): Promise<string | undefined> {
     await this.committed();
     return this.execution.store.journals.artifact(this.task.user, id);
+  }
+
+  /** The same place, outside whatever step this run is in, so that work there can outlast that step. */
+  #detached(): Run {
+    return new Run(this.execution, this.path, new Activity(this.execution, 'wait'));
   }
 
   get #abandoned(): boolean {

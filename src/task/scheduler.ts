@@ -5,6 +5,7 @@ import type { Submission, Task } from '../journal/task.js';
 import type { Answer } from '../store/inbox.js';
 import type { Store } from '../store/store.js';
 import type { TaskRow } from '../store/tasks.js';
+import { copyInto, type Seed } from './copy.js';
 import { Execution, type Program } from './execution.js';
 import { keepImages } from './images.js';
 import { LiveJournal } from './live-journal.js';
@@ -79,14 +80,15 @@ export class Scheduler {
    * Records a new task and gives its id once that is on disk.
    * A message to a thread that waits on a question is its answer instead, and gives the id of the task that asked.
    */
-  async submit(submission: Submission, program: Program, id: string = newTaskId()): Promise<string> {
+  async submit(submission: Submission, program: Program, start: { id?: string; seed?: Seed } = {}): Promise<string> {
     const answered = submission.thread !== undefined && (await this.#threads.interject(submission));
     if (answered) return answered;
     this.#checkRoom();
     this.#shares.check(submission);
 
-    const journal = new LiveJournal(this.store, this.store.tasks.firstLease(id, submission.user));
+    const journal = new LiveJournal(this.store, this.store.tasks.firstLease(start.id ?? newTaskId(), submission.user));
     journal.append('', 'task.submitted', { ...submission, images: keepImages(journal, submission.images) });
+    if (start.seed) copyInto(journal, start.seed);
     const committed = journal.committed();
     this.#hold(new Execution(this.store, journal), program);
     await committed;

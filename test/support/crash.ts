@@ -64,6 +64,7 @@ async function finish(scenario, folder) {
     await handle.resume();
     const task = await seeThrough(reach, handle.id, folder);
     const events = await handle.journal();
+    expect(await handle.replay()).toMatchObject({ same: true });
     return { task, before, events, asked: model.requests.length, effects: effectsIn(folder).sort() };
   } finally {
     await reach.close();

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createRuntime, defineTool } from 'agent-reach';
 import { scriptedModel } from 'agent-reach/testing';
 import { onTestFinished } from 'vitest';
+import { expectReplays, noteSubmissions } from './replays.js';
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -12,10 +13,22 @@ export function scratchFolder() {
   return folder;
 }
 
-/** A runtime that keeps its things in `folder` and is closed when the test ends. */
-export async function openRuntime(options = {}, folder = scratchFolder()) {
+/**
+ * A runtime that keeps its things in `folder` and is closed when the test ends.
+ * Each task that it ran must then replay to the same result, unless the test changes its agents under way.
+ */
+export async function openRuntime({ replays = true, ...options } = {}, folder = scratchFolder()) {
   const reach = await createRuntime({ data: join(folder, '.reach'), workspace: join(folder, 'workspace'), ...options });
-  onTestFinished(() => reach.close());
+  const started = replays ? noteSubmissions(reach) : [];
+  const close = reach.close.bind(reach);
+  let closed = false;
+  reach.close = (how) => {
+    closed = true;
+    return close(how);
+  };
+  onTestFinished(async () => {
+    if (!closed) await expectReplays(reach, started).finally(close);
+  });
   return reach;
 }
 
