@@ -2,8 +2,8 @@
 export interface Sought {
   /** Whether a text has it whole. `base` is the URL that the text's relative links start from. */
   standsIn(text: string, base?: string): boolean;
-  /** Whether a result may have made it out of the arguments of its own call. */
-  isBuiltFrom(args: readonly string[]): boolean;
+  /** Whether a result may have made it out of what its own call sent to `url`, or to its tool. */
+  isBuiltFrom(sent: readonly string[], url?: string): boolean;
 }
 
 const GOES_ON_BEFORE = /[\w@+-]\.?$/;
@@ -20,7 +20,7 @@ export function soughtValue(value: string): Sought {
   const wanted = fold(value).trim();
   return {
     standsIn: (text) => hasWhole(fold(text), wanted, VALUE_GOES_ON),
-    isBuiltFrom: (args) => args.some((text) => fold(text).includes(wanted)),
+    isBuiltFrom: (sent) => sent.some((text) => fold(text).includes(wanted)),
   };
 }
 
@@ -41,10 +41,9 @@ export function soughtUrl(given: string): Sought {
       }
       return base !== undefined && URL.parse(base)?.host === url?.host && linksTo(plain, base, href);
     },
-    isBuiltFrom: (args) =>
-      args.some(
-        (text) => text.length >= SHORTEST_ECHO && (query.includes(text) || decoded(text).includes(bare(decoded(href)))),
-      ),
+    // A site that gets back what it was sent, as in the link to its next page, learns nothing new.
+    isBuiltFrom: (sent, to = ''): boolean =>
+      URL.parse(to)?.host !== url?.host && sent.some((text) => text.length >= SHORTEST_ECHO && query.includes(text)),
   };
 }
 
@@ -52,7 +51,8 @@ function bare(url: string): string {
   return url.replace(/^https?:\/\/(www\.)?|\/$/gi, '');
 }
 
-function decoded(text: string): string {
+/** A text with its percent escapes undone, if they are well formed. */
+export function decoded(text: string): string {
   try {
     return decodeURIComponent(text);
   } catch {

@@ -1,9 +1,10 @@
 import { isJsonObject, parseJson } from '../base/json.js';
 import type { StoredEvent } from '../journal/events.js';
+import { taints } from '../journal/folds.js';
 import type { Run } from '../task/run.js';
 import type { Evidence } from './authorise.js';
 import { leavesOf } from './leaves.js';
-import { type Sought, soughtUrl, soughtValue } from './mention.js';
+import { decoded, type Sought, soughtUrl, soughtValue } from './mention.js';
 import { isTainted } from './taint.js';
 import { threadEvents } from './thread-events.js';
 
@@ -73,20 +74,38 @@ export class Provenance implements Evidence {
   /** Whether a result had it before a model wrote it. Once a model has, any later result may be an echo. */
   async #cameFirstIn(events: StoredEvent[], sought: Sought, counts: (result: Finished) => boolean): Promise<boolean> {
     const starts = new Map<string, Started>();
+    /** The calls that a hijacked model may have made, and whose result is built from what it sent. */
+    const echoes = new Set<string>();
+    let tainted = false;
     for (const event of events) {
+      tainted ||= taints(event);
       if (event.type === 'tool.started') {
+        const sent = sentBy(event);
+        if (sent.some((text) => sought.standsIn(text))) return false;
         starts.set(event.path, event);
-        if (leavesOf(event.args).some((text) => text !== event.url && sought.standsIn(text))) return false;
+        if (tainted && sought.isBuiltFrom(sent, event.url)) echoes.add(event.path);
+        else echoes.delete(event.path);
       }
-      if (event.type !== 'tool.finished' || event.status !== 'ok' || event.echo || !counts(event)) continue;
-      const { url, args } = starts.get(event.path) ?? {};
-      if (url === undefined && sought.isBuiltFrom(leavesOf(args))) continue;
+      if (event.type !== 'tool.finished' || event.status !== 'ok' || event.echo) continue;
+      if (echoes.has(event.path) || !counts(event)) continue;
+      const url = starts.get(event.path)?.url;
       const content = contents.get(event) ?? (await contentOf(this.#run, event));
       contents.set(event, content);
       if (sought.standsIn(content.text, url && (content.url ?? url))) return true;
     }
     return false;
   }
+}
+
+/** The texts that a model put into a call. Of the URL that it requests, only the parts that a site may show again. */
+function sentBy({ args, url }: Started): string[] {
+  const { pathname = '', searchParams = [] } = URL.parse(url ?? '') ?? {};
+  const texts = [
+    ...leavesOf(args).filter((text) => text !== url),
+    pathname,
+    ...[...searchParams].map(([, value]) => value),
+  ];
+  return [...new Set([...texts, ...texts.map(decoded)])];
 }
 
 function userWords(event: StoredEvent): string[] {

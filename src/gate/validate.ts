@@ -8,6 +8,7 @@ import type { ToolHooks } from './hooks.js';
 import { checkerOf } from './schema.js';
 import { type Caller, type Tool, ToolFailure, toolFailure } from './tool.js';
 
+const WEB_ADDRESS = /^(https?:|wss?:|ftp:|\s*\/\/|\s*[^\s/:]+\.[^\s/:])/;
 const BROKEN_TOOL = { code: 'tool_error', hint: 'The tool itself is at fault. Go on without it.' };
 
 /** The gate's first stage: finds the tool among those granted, checks the arguments and has the tool assess them. */
@@ -78,7 +79,7 @@ async function check(tool: Tool, given: Json, grant: Grant, caller: Caller): Pro
 /** A tool that says nothing of its calls, such as a fetcher from an MCP server, is taken to request its `url`. */
 function namedUrl(args: Json): string | undefined {
   const url = isJsonObject(args) ? (args.url ?? args.uri) : undefined;
-  return typeof url === 'string' && /^https?:$/.test(URL.parse(url)?.protocol ?? '') ? url : undefined;
+  return typeof url === 'string' && WEB_ADDRESS.test(URL.parse(url)?.href ?? url) ? url : undefined;
 }
 
 /** Some models send an array or object as a string of JSON. Only a field that the schema says is one is decoded. */

@@ -75,8 +75,10 @@ export class Audit {
 
   /** Erases a user's tasks, artifacts, profile, memories and, unless they are `local`, workspace. Tombstones stay. */
   async erase(user: string): Promise<{ erased: number }> {
-    const { store, checkpoints, scheduler, files } = this.#parts;
+    const { store, checkpoints, scheduler, files, memory } = this.#parts;
     parse(identifier, user, 'the user', 'invalid_request');
+    // A review that is under way would put memories back.
+    await memory.settle();
     for (const status of ['queued', 'running', 'waiting'] as const) {
       for (const { id } of await store.tasks.list({ user, status }, Number.MAX_SAFE_INTEGER)) {
         await scheduler.cancel(id);
@@ -85,6 +87,7 @@ export class Audit {
     }
     await memoryApi(this.#parts).forget({ user, all: true });
     await checkpoints.flush();
+    await (await memory.open()).memories.forget({ user, all: true });
     const erased = await (await import('../audit/erase.js')).eraseUser(store.database, checkpoints, user);
     if (user !== 'local') {
       await rm(files.workspaceOf(user), { recursive: true, force: true });
