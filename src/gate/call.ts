@@ -19,7 +19,7 @@ export function narrowGrant(own: Grant, parent: Grant): Grant {
 }
 
 /** The agents whose permissions bind a call: those above the caller, outermost first, and then the caller. */
-export function agentsOf({ agent, parent }: Grant): string[] {
+export function agentsOf({ agent, parent }: Pick<Grant, 'agent' | 'parent'>): string[] {
   return parent ? [...agentsOf(parent), agent] : [agent];
 }
 

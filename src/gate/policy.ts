@@ -48,7 +48,7 @@ export class Policy {
   }
 
   /** Whether the user, the agent and every agent above it hold a domain, or one that it lies within. */
-  holdsDomain(holder: Holder, grant: Grant, domain: string): boolean {
+  holdsDomain(holder: Holder, grant: Pick<Grant, 'agent' | 'parent'>, domain: string): boolean {
     const covers = (held: readonly string[]): boolean =>
       held.some((each) => fitsAny([each, `${each}/*`], domain)) && !domain.split('/').includes('..');
     const isOpen = !this.config.roles && !holder.domains;

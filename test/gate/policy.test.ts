@@ -1,9 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { call } from 'agent-reach/testing';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { fits } from '#internal/gate/pattern.js';
-import { lastTold, openRuntime, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { lastTold, openRuntime, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 const offered = (model) => model.requests.at(-1).prompt.tools.map(({ name }) => name);
 
@@ -149,6 +151,18 @@ describe('roles and domains', () => {
     await reach.run({ agent: 'lead', input: 'Go' });
     expect(lastTold(model)).toContain(told);
   });
+});
+
+test.each([
+  [['hr'], true],
+  [[], false],
+])('a collection in a domain is read by a user who holds %j: %s', async (domains, found) => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'pay.md'), 'Salaries rise in March.');
+  const reach = await openRuntime({ embedder: 'none', agents: { helper: { knowledge: ['staff'], domains: ['hr'] } } });
+  await reach.knowledge.add({ collection: 'staff', sources: [join(folder, 'pay.md')], domain: 'hr' });
+  const { data } = await reach.tools.call('search_knowledge', { query: 'salaries' }, { agent: 'helper', domains });
+  expect(data.length > 0).toBe(found);
 });
 
 describe('an approval', () => {
