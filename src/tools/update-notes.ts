@@ -21,6 +21,8 @@ export const updateNotes: Tool = defineTool({
     const message = `The notes would pass ${MOST_CHARS} characters, so they were not changed.`;
     return toolFailure('fatal', { code: 'notes_full', message, hint: 'Shorten or remove some, or write a file.' });
   },
+  // The notes end with their task, so a rollback has nothing to put back.
+  undo: (): void => {},
   toText: (): string => 'Noted.',
 });
 

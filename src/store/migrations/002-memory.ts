@@ -36,6 +36,8 @@ export const MEMORY = `
   CREATE VIEW memory_words AS
     SELECT number, hex(scope) || 'x' || replace(terms, ' ', ' ' || hex(scope) || 'x') AS words FROM memories;
   CREATE VIRTUAL TABLE memory_index USING fts5(words, content = '', detail = none, columnsize = 0, tokenize = ascii);
+  -- Otherwise the words of a forgotten memory stay in the file until the index is next merged.
+  INSERT INTO memory_index (memory_index, rank) VALUES ('secure-delete', 1);
   CREATE VIRTUAL TABLE memory_vocabulary USING fts5vocab(memory_index, row);
   CREATE TRIGGER memory_added AFTER INSERT ON memories BEGIN
     INSERT INTO memory_index (rowid, words) SELECT number, words FROM memory_words WHERE number = new.number;
