@@ -11,7 +11,8 @@ ${CALL_TAG}
 Call a tool whenever the request needs one. If none is needed, answer in plain text.`;
 
 /** Without this, a model that learnt only to make calls repeats its call or copies the result out. */
-const AFTER_RESULT = 'Use this result to answer in plain text, or call a different tool if the request needs one.';
+const AFTER_RESULT =
+  'That step is done. Now reply to me in a sentence, or call a different tool if another step is left.';
 
 const IMAGE_NOTICE = '[An image was attached, but you cannot see images.]';
 
