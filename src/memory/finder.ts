@@ -1,11 +1,12 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { head } from '../base/text.js';
 import { within } from '../base/within.js';
-import type { Candidate, Candidates, Memory, MemoryFilter, MemoryStore, Probe } from '../store/memory-store.js';
+import type { Memory, MemoryFilter, MemoryStore, Probe } from '../store/memory-store.js';
 import { BATCH, type Embeddings } from './embedders/embeddings.js';
 import { sum } from './retrieval/fusion.js';
-import { type Period, periodIn } from './retrieval/period.js';
-import { AROUND, FADE_AFTER_MS, FADE_BEFORE_MS, type Ranked, rank } from './retrieval/rank.js';
+import { gather } from './retrieval/gather.js';
+import { periodIn } from './retrieval/period.js';
+import { AROUND, type Ranked, rank } from './retrieval/rank.js';
 import { queryTermsOf, termsOf } from './retrieval/terms.js';
 
 /** A memory that a search found. */
@@ -27,6 +28,13 @@ export interface Lookup {
   hurried?: boolean;
 }
 
+/** The embedding of what a scope has without vectors. Each promise tells whether it got through. */
+interface CatchUp {
+  done: Promise<boolean>;
+  /** Gives up a moment after the start, so that a long re-indexing does not hold up every search meanwhile. */
+  soon: Promise<boolean | undefined>;
+}
+
 /** How many memories are read or written between two turns of the event loop. */
 const PAGE = 100;
 const LEAST_DEPTH = 40;
@@ -40,7 +48,7 @@ const RELATED_COVERAGE = 0.3;
 export class Finder {
   readonly store: MemoryStore;
   readonly #embeddings: Embeddings | undefined;
-  readonly #catchingUp = new Map<string, Promise<boolean>>();
+  readonly #catchingUp = new Map<string, CatchUp>();
 
   constructor(store: MemoryStore, embeddings: Embeddings | undefined) {
     this.store = store;
@@ -97,9 +105,7 @@ export class Finder {
 
   /** Embeds all in a scope that has no vector from today's embedder, and tells whether it got through. */
   catchUp(scope: string): Promise<boolean> {
-    const running = this.#catchingUp.get(scope) ?? this.#embedRest(scope).finally(() => this.#catchingUp.delete(scope));
-    this.#catchingUp.set(scope, running);
-    return running;
+    return this.#catchUp(scope).done;
   }
 
   /** The best memories of the scopes. `whole` is false if some vectors were missing, so that a later search may differ. */
@@ -110,15 +116,13 @@ export class Finder {
     const filled = scopes.filter((_, index) => pages[index]?.items.length);
     if (filled.length === 0 || !query.trim()) return { found: [], whole: true };
 
-    const patienceMs = this.#embeddings?.ready ? PATIENCE_MS : 0;
-    const embedding = await within(hurried ? patienceMs : undefined, this.#embedQuery(query));
-    const caughtUp =
-      embedding && (await within(CATCH_UP_WAIT_MS, Promise.all(filled.map((each) => this.catchUp(each)))));
+    const embedding = await this.#embedQuery(query, hurried);
+    const caughtUp = embedding && (await Promise.all(filled.map((scope) => this.#catchUp(scope).soon)));
     const now = new Date();
     const period = lookup.timeless ? undefined : periodIn(query, now);
     const terms = queryTermsOf(query);
     const probe = { terms, embedding, filter, depth: Math.max(limit, LEAST_DEPTH), around: AROUND };
-    const answers = await Promise.all(filled.map((scope) => this.#ask(scope, probe, period)));
+    const answers = await Promise.all(filled.map((scope) => gather(this.store, scope, probe, period)));
 
     const frequencies = terms.map((_, term) => sum(answers.map((answer) => answer.frequencies[term] ?? 0)));
     const total = sum(answers.map((answer) => answer.total));
@@ -130,7 +134,16 @@ export class Finder {
 
   /** Resolves once no embedding is under way, which is soon if the embedder has been closed. */
   async idle(): Promise<void> {
-    await Promise.allSettled(this.#catchingUp.values());
+    await Promise.allSettled([...this.#catchingUp.values()].map(({ done }) => done));
+  }
+
+  #catchUp(scope: string): CatchUp {
+    const running = this.#catchingUp.get(scope);
+    if (running) return running;
+    const done = this.#embedRest(scope).finally(() => this.#catchingUp.delete(scope));
+    const started = { done, soon: within(CATCH_UP_WAIT_MS, done).catch(() => false) };
+    this.#catchingUp.set(scope, started);
+    return started;
   }
 
   async #embedRest(scope: string): Promise<boolean> {
@@ -143,30 +156,12 @@ export class Finder {
     return true;
   }
 
-  async #embedQuery(query: string): Promise<Probe['embedding']> {
-    const [vector] = (await this.#embeddings?.attempt([query])) ?? [];
-    return vector && this.#embeddings && { embedder: this.#embeddings.id, vector };
-  }
-
-  /** A period that the query names gets a search of its own if matches from other times have crowded it out. */
-  async #ask(scope: string, probe: Probe, period: Period | undefined): Promise<Candidates> {
-    const answer = await this.store.search(scope, probe);
-    if (!period) return answer;
-    const since = Math.max(period.since - FADE_BEFORE_MS, probe.filter.since ?? -Infinity);
-    const until = Math.min(period.until + FADE_AFTER_MS, probe.filter.until ?? Infinity);
-    if (answer.candidates.filter(({ at }) => at >= since && at < until).length >= probe.depth) return answer;
-    const dated = await this.store.search(scope, { ...probe, filter: { ...probe.filter, since, until } });
-    // "What did we do yesterday?" shares no word with its answer.
-    const wordless = probe.embedding
-      ? []
-      : (await this.store.list(scope, { ...probe.filter, since, until }, probe.depth)).items;
-    const byId = new Map<string, Candidate>(
-      [...wordless.filter(isCurrent).map(alone), ...answer.candidates, ...dated.candidates].map((each) => [
-        each.id,
-        each,
-      ]),
-    );
-    return { ...answer, candidates: [...byId.values()] };
+  async #embedQuery(query: string, hurried: boolean | undefined): Promise<Probe['embedding']> {
+    const embeddings = this.#embeddings;
+    if (!embeddings || (hurried && embeddings.swamped)) return undefined;
+    const patienceMs = embeddings.ready ? PATIENCE_MS : 0;
+    const [vector] = (await within(hurried ? patienceMs : undefined, embeddings.attempt([query]))) ?? [];
+    return vector && { embedder: embeddings.id, vector };
   }
 
   #toFound({ candidate, match, score }: Ranked): Found {
@@ -174,15 +169,6 @@ export class Finder {
     const related = match.coverage >= RELATED_COVERAGE || similarity >= (this.#embeddings?.relatedFrom ?? 1);
     return { ...memory, score, related };
   }
-}
-
-function isCurrent({ supersededBy }: Memory): boolean {
-  return supersededBy === undefined;
-}
-
-/** A memory as a candidate whose neighbours are not known. */
-function alone(memory: Memory, index: number): Candidate {
-  return { ...memory, terms: termsOf(memory.text), position: -(AROUND + 1) * (index + 1) };
 }
 
 /** In a long message, the request stands before or after what was pasted. */

@@ -1,3 +1,4 @@
+import { within } from '../base/within.js';
 import { taint, trust } from '../gate/taint.js';
 import type { MemoryStore } from '../store/memory-store.js';
 import type { SqliteDatabase } from '../store/sqlite/database.js';
@@ -35,6 +36,8 @@ export interface Reader {
 
 /** Enough that the few to be told are among them after the rest have been passed over. */
 const CONSIDERED = 30;
+/** For a user's own embedder or store that does not stop when told. */
+const CLOSING_MS = 1_000;
 const PASSAGES_AT_START = 3;
 const DEFAULT_CONFIDENCE = 0.8;
 
@@ -97,8 +100,7 @@ export class MemoryServices {
 
   /** Call it once the embedder and the scheduler have closed, which ends whatever is under way. */
   async close(): Promise<void> {
-    await this.learner.idle();
-    await this.finder.idle();
+    await within(CLOSING_MS, Promise.all([this.learner.idle(), this.finder.idle()]));
     await this.#embedded.close();
   }
 

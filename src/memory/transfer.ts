@@ -7,7 +7,11 @@ import { describeIssue, kind, memoryText, name } from './requests.js';
 
 /** The last millisecond of the year 9999. A number below the other bound is a time in seconds, or no time at all. */
 const milliseconds = z.int().min(1e11).max(253_402_300_799_999);
-const isoTime = z.union([z.iso.datetime({ offset: true, local: true }), z.iso.date()]).transform(Date.parse);
+const isoTime = z
+  .string()
+  .transform(asIso)
+  .pipe(z.iso.datetime({ offset: true, local: true }))
+  .transform(Date.parse);
 
 /** Other fields, such as a search's `score`, are ignored. */
 const entry = z.object({
@@ -44,6 +48,12 @@ export function parseExport(content: string, user: string): Memory[] {
     texts.set(memory.id, memory.text);
     return memory;
   });
+}
+
+/** Mends the ways in which databases and spreadsheets write a time that starts with its year. A date alone is local. */
+function asIso(time: string): string {
+  const [, day = '', clock = '00:00'] = /^(\S{10})(?:[T ](.+))?$/.exec(time.trim()) ?? [];
+  return `${day.replace(/[/.]/g, '-')}T${clock.replace(/ ?([+-]\d\d):?(\d\d)?$/, (_, hours, minutes = '00') => `${hours}:${minutes}`)}`;
 }
 
 function entriesOf(content: string): [place: string, value: unknown][] {

@@ -106,6 +106,15 @@ test.each(
   expect(texts(await reach.memory.list({ user }))).toEqual(['我喜欢茶', 'Café']);
 });
 
+test.each(['2024-03-01T09:30:00Z', '2024-03-01 17:30:00+08', '2024/03/01 17:30:00.000 +0800', 1709285400000])(
+  'an import reads the time %s',
+  async (at) => {
+    const reach = await openRuntime();
+    await reach.memory.import({ user, content: JSON.stringify({ text: 'x', at }) });
+    expect((await reach.memory.list({ user })).items).toMatchObject([{ at: 1709285400000 }]);
+  },
+);
+
 test.each([
   ['{"text":"cut', 'Line 3 is not JSON'],
   ['{"content":"x"}', 'Line 3: `text`'],

@@ -82,6 +82,14 @@ describe("at a task's start", () => {
     expect(model.requests[1].messages.slice(0, 2)).toEqual(model.requests[0].messages);
   });
 
+  test('an embedder that is still being downloaded is not waited for', async () => {
+    const embedder = { id: 'slow', ready: false, embed: (_, signal) => untilAborted(signal) };
+    const { reach, model } = await learner({ embedder });
+    await reach.run({ input: 'I like tea.' });
+    await reach.run({ input: 'Which tea?' });
+    expect(model.requests[1].messages[0].text).toContain('I like tea.');
+  });
+
   test('an agent without memory is told nothing and leaves nothing', async () => {
     const { reach, model } = await scriptedRuntime(['Done.']);
     await reach.memory.add({ user, text: 'Prefers green tea' });

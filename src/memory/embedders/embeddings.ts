@@ -9,6 +9,7 @@ export const BATCH = 20;
 
 /** Within the 8,192 tokens of most hosted models even in Chinese. The rest of a text is found by its keywords. */
 const LONGEST_TEXT = 2_000;
+const MOST_UNDER_WAY = 200;
 const REST_AFTER_FAILURE_MS = 30_000;
 
 /** An embedder as the runtime uses it: its answers are checked, and its failure costs search only the vectors. */
@@ -19,6 +20,7 @@ export class Embeddings {
   readonly #cache: VectorCache | undefined;
   readonly #closing = new AbortController();
   #restsUntil = 0;
+  #underWay = 0;
 
   constructor(embedder: Embedder, cache?: VectorCache) {
     this.id = embedder.id;
@@ -30,6 +32,11 @@ export class Embeddings {
 
   get ready(): boolean {
     return this.#embedder.ready !== false;
+  }
+
+  /** So much is waiting to be embedded that more would only lengthen the line. */
+  get swamped(): boolean {
+    return this.#underWay >= MOST_UNDER_WAY;
   }
 
   /** Vectors of length one, so that the dot product of two is their cosine. */
@@ -51,6 +58,7 @@ export class Embeddings {
   /** The same, but a failure gives nothing and a warning, and the embedder is then left alone for a while. */
   async attempt(texts: string[]): Promise<Float32Array[] | undefined> {
     if (Date.now() < this.#restsUntil) return undefined;
+    this.#underWay++;
     try {
       return await this.embed(texts);
     } catch (error) {
@@ -59,6 +67,8 @@ export class Embeddings {
       const warning = `Searching by keywords alone until the embedder ${this.id} works: ${messageOf(error)}`;
       process.emitWarning(warning, { code: 'embedder_failed', detail: (error as ReachError).hint });
       return undefined;
+    } finally {
+      this.#underWay--;
     }
   }
 
