@@ -3,7 +3,7 @@ import { ReachError } from '../base/error.js';
 import type { MemoryFilter } from '../store/memory-store.js';
 
 /** The most characters that one memory holds. */
-export const LONGEST_MEMORY = 20_000;
+const LONGEST_MEMORY = 20_000;
 const MOST_RESULTS = 1_000;
 
 /** Half a character would be stored as U+FFFD, which could make two names one. */

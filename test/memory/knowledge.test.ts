@@ -1,10 +1,11 @@
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { call } from 'agent-reach/testing';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { passagesOf } from '#internal/memory/knowledge/passages.js';
 import { cliProject } from '../cli/project.js';
+import { pdf } from '../documents/samples.js';
 import { lastTold, openRuntime, scratchFolder, scriptedRuntime } from '../support/runtime.js';
 import { topicEmbedder } from './embedder.js';
 import { serve } from './server.js';
@@ -82,6 +83,16 @@ describe('adding', () => {
     });
     expect((await best('发票')).text).toContain('报销');
     expect((await best('bicycle')).source).toBe(url);
+  });
+
+  test('reads PDF, Word and HTML files', async () => {
+    const docx = readFileSync(new URL('../documents/fixtures/note.docx', import.meta.url));
+    const folder = folderWith({ 'a.pdf': pdf('Quarterly revenue'), 'b.docx': docx, 'c.html': PAGE });
+    const reach = await openRuntime();
+    await reach.knowledge.add({ collection: 'c', sources: [folder] });
+    for (const [query, name] of Object.entries({ revenue: 'a.pdf', 会议: 'b.docx', cellar: 'c.html' })) {
+      expect(await reach.knowledge.search({ query })).toMatchObject([{ source: join(folder, name) }]);
+    }
   });
 
   test('passes over hidden files, credentials, packages and links in a folder', async () => {

@@ -81,6 +81,7 @@ function describeTokenizer({ model, normalizer }: z.infer<typeof tokenizerSchema
     'tokenizer.ggml.precompiled_charsmap': new Uint8Array(characterMap),
     'tokenizer.ggml.add_space_prefix': true,
     'tokenizer.ggml.remove_extra_whitespaces': true,
+    'tokenizer.ggml.add_bos_token': true,
     'tokenizer.ggml.bos_token_id': 0,
     'tokenizer.ggml.padding_token_id': 1,
     'tokenizer.ggml.eos_token_id': 2,
