@@ -1,11 +1,3 @@
-/** Looks for one URL or value in texts. */
-export interface Sought {
-  /** Whether a text has it whole. `base` is the URL that the text's relative links start from. */
-  standsIn(text: string, base?: string): boolean;
-  /** Whether a result may have made it out of what its own call sent to `url`, or to its tool. */
-  isBuiltFrom(sent: readonly string[], url?: string): boolean;
-}
-
 const GOES_ON_BEFORE = /[\w@+-]\.?$/;
 const VALUE_GOES_ON = /^[.-]?[\w@]/;
 const URL_GOES_ON = /^\w/;
@@ -14,12 +6,47 @@ const RELATIVE_LINK = /(?:\b(?:href|src|action)\s*=\s*["']?|\]\(|["'<](?=\.{0,2}
 const PARSER_ESCAPES = /(?:%20|%[89A-F][\dA-F])+/g;
 const SHORTEST_ECHO = 4;
 
+/** A text to search, made ready once for any number of searches. */
+export class Source {
+  /** With the escapes of HTML and JSON that links come in undone. */
+  readonly text: string;
+  readonly #base: URL | null;
+  #links: Set<string> | undefined;
+
+  /** `base` is the URL that its relative links start from. */
+  constructor(text: string, base?: string) {
+    this.text = text.replace(/&amp;|\\u0026/g, '&').replaceAll('\\/', '/');
+    this.#base = base === undefined ? null : URL.parse(base);
+  }
+
+  /** Whether a relative link in it leads to a URL, with or without its fragment. */
+  linksTo({ host, href }: URL): boolean {
+    const base = this.#base;
+    if (base?.host !== host) return false;
+    this.#links ??= new Set(
+      [...this.text.matchAll(RELATIVE_LINK)].flatMap(([, link = '']) => {
+        const absolute = URL.parse(link, base.href)?.href ?? '';
+        return [absolute, absolute.replace(/#.*/, '')];
+      }),
+    );
+    return this.#links.has(href);
+  }
+}
+
+/** Looks for one URL or value in texts. */
+export interface Sought {
+  /** Whether a text has it whole. */
+  standsIn(source: Source): boolean;
+  /** Whether a result may have made it out of what its own call sent to `url`, or to its tool. */
+  isBuiltFrom(sent: readonly string[], url?: string): boolean;
+}
+
 /** Seeks a value such as an address or an account, in any case or width, but never as part of a longer one. */
 export function soughtValue(value: string): Sought {
   const fold = (text: string): string => text.normalize('NFKC').toLowerCase();
   const wanted = fold(value).trim();
   return {
-    standsIn: (text) => hasWhole(fold(text), wanted, VALUE_GOES_ON),
+    standsIn: ({ text }) => hasWhole(fold(text), wanted, VALUE_GOES_ON),
     isBuiltFrom: (sent) => sent.some((text) => fold(text).includes(wanted)),
   };
 }
@@ -31,16 +58,14 @@ export function soughtValue(value: string): Sought {
 export function soughtUrl(given: string): Sought {
   const url = URL.parse(given);
   const href = url?.href ?? given;
-  const forms = [...new Set([given, href, href.replace(PARSER_ESCAPES, decoded)].map(bare))];
+  const forms = [...new Set([given, href, href.replace(PARSER_ESCAPES, decoded)].map(bare))].flatMap((form) => [
+    form,
+    `www.${form}`,
+  ]);
   const query = decoded(url?.search ?? '');
   return {
-    standsIn(text, base): boolean {
-      const plain = text.replace(/&amp;|\\u0026/g, '&').replaceAll('\\/', '/');
-      if (forms.some((form) => hasWhole(plain, form, URL_GOES_ON) || hasWhole(plain, `www.${form}`, URL_GOES_ON))) {
-        return true;
-      }
-      return base !== undefined && URL.parse(base)?.host === url?.host && linksTo(plain, base, href);
-    },
+    standsIn: (source) =>
+      forms.some((form) => hasWhole(source.text, form, URL_GOES_ON)) || (url !== null && source.linksTo(url)),
     // A site that gets back what it was sent, as in the link to its next page, learns nothing new.
     isBuiltFrom: (sent, to = ''): boolean =>
       URL.parse(to)?.host !== url?.host && sent.some((text) => text.length >= SHORTEST_ECHO && query.includes(text)),
@@ -66,14 +91,6 @@ function hasWhole(text: string, wanted: string, goesOn: RegExp): boolean {
     const end = at + wanted.length;
     if (!GOES_ON_BEFORE.test(text.slice(Math.max(at - 2, 0), at)) && !goesOn.test(text.slice(end, end + 2)))
       return true;
-  }
-  return false;
-}
-
-function linksTo(text: string, base: string, href: string): boolean {
-  for (const [, link = ''] of text.matchAll(RELATIVE_LINK)) {
-    const absolute = URL.parse(link, base)?.href;
-    if (absolute === href || absolute?.startsWith(`${href}#`)) return true;
   }
   return false;
 }

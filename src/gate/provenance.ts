@@ -4,18 +4,12 @@ import { taints } from '../journal/folds.js';
 import type { Run } from '../task/run.js';
 import type { Evidence } from './authorise.js';
 import { leavesOf } from './leaves.js';
-import { decoded, type Sought, soughtUrl, soughtValue } from './mention.js';
+import { decoded, type Sought, Source, soughtUrl, soughtValue } from './mention.js';
 import { isTainted } from './taint.js';
 import { threadEvents } from './thread-events.js';
 
 type Started = StoredEvent<'tool.started'>;
 type Finished = StoredEvent<'tool.finished'>;
-
-/** All the text of a result, and the URL that it says it came from after redirects. */
-interface Content {
-  text: string;
-  url?: string;
-}
 
 /** What the operator has said of an agent. */
 export interface Standing {
@@ -24,7 +18,7 @@ export interface Standing {
 }
 
 const MODEL_CALL = /\/call\/\d+(\/fallback)?$/;
-const contents = new WeakMap<Finished, Content>();
+const sources = new WeakMap<StoredEvent, Source>();
 
 /** Where the parts of a call came from, by the journals of its task and thread. */
 export class Provenance implements Evidence {
@@ -64,34 +58,29 @@ export class Provenance implements Evidence {
   async #knows(sought: Sought, counts: (result: Finished) => boolean): Promise<boolean> {
     const run = this.#run;
     const events = await this.#events();
-    if ([this.#instructions, ...events.flatMap(userWords)].some((text) => sought.standsIn(text))) return true;
+    if (sought.standsIn(new Source([this.#instructions, ...events.flatMap(userWords)].join('\n')))) return true;
     if (await this.#cameFirstIn(events, sought, counts)) return true;
-    return leavesOf(await run.execution.store.profiles.get(run.task.speaker ?? run.task.user)).some((text) =>
-      sought.standsIn(text),
-    );
+    const profile = await run.execution.store.profiles.get(run.task.speaker ?? run.task.user);
+    return sought.standsIn(new Source(leavesOf(profile).join('\n')));
   }
 
   /** Whether a result had it before a model wrote it. Once a model has, any later result may be an echo. */
   async #cameFirstIn(events: StoredEvent[], sought: Sought, counts: (result: Finished) => boolean): Promise<boolean> {
-    const starts = new Map<string, Started>();
-    /** The calls that a hijacked model may have made, and whose result is built from what it sent. */
-    const echoes = new Set<string>();
+    const starts = new Map<string, { started: Started; tainted: boolean }>();
     let tainted = false;
     for (const event of events) {
       tainted ||= taints(event);
       if (event.type === 'tool.started') {
-        const sent = sentBy(event);
-        if (sent.some((text) => sought.standsIn(text))) return false;
-        starts.set(event.path, event);
-        if (tainted && sought.isBuiltFrom(sent, event.url)) echoes.add(event.path);
-        else echoes.delete(event.path);
+        if (!sources.has(event)) sources.set(event, new Source(sentBy(event).join('\n')));
+        if (sought.standsIn(sources.get(event) as Source)) return false;
+        starts.set(event.path, { started: event, tainted });
       }
-      if (event.type !== 'tool.finished' || event.status !== 'ok' || event.echo) continue;
-      if (echoes.has(event.path) || !counts(event)) continue;
-      const url = starts.get(event.path)?.url;
-      const content = contents.get(event) ?? (await contentOf(this.#run, event));
-      contents.set(event, content);
-      if (sought.standsIn(content.text, url && (content.url ?? url))) return true;
+      if (event.type !== 'tool.finished' || event.status !== 'ok' || event.echo || !counts(event)) continue;
+      const call = starts.get(event.path);
+      if (!sources.has(event)) sources.set(event, await sourceOf(this.#run, event, call?.started.url));
+      if (!sought.standsIn(sources.get(event) as Source)) continue;
+      // A hijacked model may have had the result put together from pieces that it sent.
+      if (!call?.tainted || !sought.isBuiltFrom(sentBy(call.started), call.started.url)) return true;
     }
     return false;
   }
@@ -113,10 +102,11 @@ function userWords(event: StoredEvent): string[] {
   return event.type === 'question.answered' || event.type === 'trust.added' ? [event.text] : [];
 }
 
-async function contentOf(run: Run, { data, text, kept, artifacts = [] }: Finished): Promise<Content> {
+/** All the text of a result. Its links start from the URL that was requested or, after redirects, the one it states. */
+async function sourceOf(run: Run, { data, text, kept, artifacts = [] }: Finished, requested?: string): Promise<Source> {
   const stored = kept && (await run.artifact(kept.artifact));
   const whole = kept?.as === 'json' ? parseJson(stored ?? '') : (stored ?? data);
   const others = await Promise.all(artifacts.map((id) => run.artifact(id)));
-  const url = isJsonObject(whole) && typeof whole.url === 'string' ? whole.url : undefined;
-  return { text: leavesOf([text, whole, others]).join('\n'), url };
+  const stated = isJsonObject(whole) && typeof whole.url === 'string' ? whole.url : requested;
+  return new Source(leavesOf([text, whole, others]).join('\n'), requested && stated);
 }

@@ -6,7 +6,7 @@ import { parse } from '../config/parse.js';
 import { authorise, type Evidence } from '../gate/authorise.js';
 import { callerOf, type Grant } from '../gate/call.js';
 import { leavesOf } from '../gate/leaves.js';
-import { soughtUrl, soughtValue } from '../gate/mention.js';
+import { Source, soughtUrl, soughtValue } from '../gate/mention.js';
 import type { Verdict } from '../gate/policy.js';
 import { ToolFailure } from '../gate/tool.js';
 import { checkCall, withProfile } from '../gate/validate.js';
@@ -70,7 +70,7 @@ export class PolicyView {
     if (call instanceof ToolFailure) throw new ReachError(call.error);
 
     const { instructions, trustsHost } = standingOf(this.#parts, grant);
-    const words = [input, instructions, ...leavesOf(profile)].join('\n');
+    const words = new Source([input, instructions, ...leavesOf(profile)].join('\n'));
     const evidence: Evidence = {
       trustsHost,
       isTainted: async () => tainted,
