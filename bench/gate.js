@@ -26,7 +26,7 @@ const tool = (name, run, more) => ({
 const tools = [
   tool('follow', page),
   tool('unchecked', page, { assess: () => ({}) }),
-  tool('echo', ({ n }) => `${n} ${'x'.repeat(1000)}`),
+  tool('echo', ({ n }) => `${n} ${'x'.repeat(1000)}`, { assess: () => ({}) }),
   tool('repeat', async ({ name, times }, context) => {
     for (let n = 0; n < times; n++) {
       const args = name === 'write_file' ? { path: `${n}.txt`, content: 'x' } : { url: pageUrl(n), n };
