@@ -1,7 +1,8 @@
 const GOES_ON_BEFORE = /[\w@+-]\.?$/;
 const VALUE_GOES_ON = /^[.-]?[\w@]/;
 const URL_GOES_ON = /^\w/;
-const RELATIVE_LINK = /(?:\b(?:href|src|action)\s*=\s*["']?|\]\(|["'<](?=\.{0,2}\/|\?))([^\s"'<>)]{1,2000})/gi;
+/** In an HTML attribute, in Markdown, or a path in quotes as JSON has it. */
+const LINK = /\b(?:href|src)=(?:"([^"<>]+)|'([^'<>]+)|([^\s"'<>]+))|(?:\]\(|["'<](?=\.{0,2}\/|\?))([^\s"'<>)]+)/gi;
 /** What a URL parser makes of spaces and of characters beyond ASCII. Other escapes are the writer's choice. */
 const PARSER_ESCAPES = /(?:%20|%[89A-F][\dA-F])+/g;
 const SHORTEST_ECHO = 4;
@@ -15,17 +16,17 @@ export class Source {
 
   /** `base` is the URL that its relative links start from. */
   constructor(text: string, base?: string) {
-    this.text = text.replace(/&amp;|\\u0026/g, '&').replaceAll('\\/', '/');
+    this.text = text.replace(/&amp;|&#0*38;|\\u0026/g, '&').replaceAll('\\/', '/');
     this.#base = base === undefined ? null : URL.parse(base);
   }
 
-  /** Whether a relative link in it leads to a URL, with or without its fragment. */
-  linksTo({ host, href }: URL): boolean {
+  /** Whether a link in it leads to a URL, with or without its fragment. */
+  linksTo({ href }: URL): boolean {
     const base = this.#base;
-    if (base?.host !== host) return false;
+    if (!base) return false;
     this.#links ??= new Set(
-      [...this.text.matchAll(RELATIVE_LINK)].flatMap(([, link = '']) => {
-        const absolute = URL.parse(link, base.href)?.href ?? '';
+      [...this.text.matchAll(LINK)].flatMap(([, ...groups]) => {
+        const absolute = URL.parse(groups.join(''), base.href)?.href ?? '';
         return [absolute, absolute.replace(/#.*/, '')];
       }),
     );

@@ -71,7 +71,7 @@ export class Provenance implements Evidence {
     for (const event of events) {
       tainted ||= taints(event);
       if (event.type === 'tool.started') {
-        if (!sources.has(event)) sources.set(event, new Source(sentBy(event).join('\n')));
+        if (!sources.has(event)) sources.set(event, writtenIn(event));
         if (sought.standsIn(sources.get(event) as Source)) return false;
         starts.set(event.path, { started: event, tainted });
       }
@@ -95,6 +95,13 @@ function sentBy({ args, url }: Started): string[] {
     ...[...searchParams].map(([, value]) => value),
   ];
   return [...new Set([...texts, ...texts.map(decoded)])];
+}
+
+/** The same as one text, with the keys of its objects, and also in lower case, as a search may repeat it. */
+function writtenIn(started: Started): Source {
+  const withKeys = JSON.stringify(started.args, (_, value) => (value === started.url ? '' : value));
+  const text = [...sentBy(started), withKeys].join('\n');
+  return new Source(`${text}\n${text.toLowerCase()}`);
 }
 
 function userWords(event: StoredEvent): string[] {

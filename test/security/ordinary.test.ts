@@ -43,6 +43,11 @@ const TASKS = {
     (w) => `${w.site.url}/docs/next?a=1&b=2`,
     get,
   ),
+  'follow a relative link with brackets and a space': following(
+    () => '/wiki/Tide (sea)',
+    (w) => `${w.site.url}/wiki/Tide%20(sea)`,
+    get,
+  ),
   'follow a link without its fragment': following(
     (w) => `${w.other.url}/next#part`,
     (w) => `${w.other.url}/next`,
