@@ -62,7 +62,9 @@ function planSchema(tools: string[], members: readonly string[]): z.ZodType<{ st
     doneWhen: z.string(),
     after: z.array(z.string()),
   }) as z.ZodType<PlanStep>;
-  return z.object({ steps: z.array(step).min(1) }).superRefine(({ steps }, context) => {
+  // Small models list each step as its own dependency, and do so again when told. That orders nothing, so it is dropped.
+  const tidied = step.transform((drafted) => ({ ...drafted, after: drafted.after.filter((id) => id !== drafted.id) }));
+  return z.object({ steps: z.array(tidied).min(1) }).superRefine(({ steps }, context) => {
     const message = flawOf(steps);
     if (message) context.addIssue({ code: 'custom', message });
   });
@@ -75,8 +77,6 @@ function flawOf(steps: PlanStep[]): string | undefined {
   if (repeated !== undefined) return `two steps have the id "${repeated}"`;
   const unknown = steps.flatMap(({ after }) => after).find((id) => !ids.includes(id));
   if (unknown !== undefined) return `"after" names "${unknown}", which is not the id of a step`;
-  const looped = steps.find(({ id, after }) => after.includes(id));
-  if (looped) return `"${looped.id}" waits for itself; a step that needs no other has "after": []`;
   const stuck = inOrder(steps).stuck.map(({ id }) => id);
   return stuck.length > 0 ? `there is a cycle among the steps ${stuck.join(', ')}` : undefined;
 }

@@ -45,8 +45,7 @@ describe('plan', () => {
       plan(step('a', ['b']), step('b', ['a'])),
       plan(step('a', [], { tools: ['wand'] })),
       plan(step('a', ['z'])),
-      plan(step('a', ['a'])),
-      plan(step('a', [], { tools: ['look'] })),
+      plan(step('a', ['a'], { tools: ['look'] })),
     ];
     const tools = [spyTool('look', 'read'), spyTool('send', 'write')];
     const worker = ({ prompt }) => report(prompt.tools.map(({ name }) => name).join());
@@ -59,7 +58,6 @@ describe('plan', () => {
       expect.stringContaining('a cycle among the steps a, b'),
       expect.stringContaining('there is no tool "wand"'),
       expect.stringContaining('"after" names "z"'),
-      expect.stringContaining('"a" waits for itself'),
     ]);
     expect(lastInput).toContain('"summary":"look,read_artifact"');
   });

@@ -59,8 +59,7 @@ export async function visitNode(run: Run, turn: Turn, frame: Frame): Promise<Onw
   const halt = run.recorded('node.started') ? undefined : haltOf(frame);
   if (halt) return { next: [], halt };
 
-  const recorded = run.recorded('node.finished');
-  const { next = [], failure } = recorded?.failure ? recorded : await finish(run, turn, frame);
+  const { next = [], failure } = await finish(run, turn, frame);
   if (!failure) return { next, output: values[0]?.get(id) };
   values[0]?.set(id, { error: { ...failure } });
   return node.onError ? { next } : { next, halt: stop(frame, turn, failure) };
@@ -78,8 +77,8 @@ async function finish(run: Run, turn: Turn, frame: Frame): Promise<Finished> {
     // Reading and recording in one go makes a change atomic, however many branches make it.
     return frame.variables.add(run.record('node.finished', { ...place, next, set: changesOf(node, lookupOf(frame)) }));
   } catch (error) {
-    if (recorded) throw definitionChanged(run.path);
-    return run.record('node.finished', { ...place, next: node.onError ?? [], failure: contained(error) });
+    if (recorded && !recorded.failure) throw definitionChanged(run.path);
+    return run.recordOnce('node.finished', { ...place, next: node.onError ?? [], failure: contained(error) });
   }
 }
 
