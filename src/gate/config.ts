@@ -6,12 +6,14 @@ const name = z.string().min(1);
 const count = z.int().positive();
 
 /** One value or a list of them, as a list. */
-function oneOrMore<T extends z.ZodType>(item: T): z.ZodType<z.output<T>[], z.input<T> | z.input<T>[]> {
-  return z.union([item, z.array(item).min(1)]).transform((given) => [given].flat()) as never;
+function oneOrMore<T extends z.ZodType>(item: T, what: string): z.ZodType<z.output<T>[], z.input<T> | z.input<T>[]> {
+  return z
+    .union([item, z.array(item).min(1)], `Expected ${what}, or a list of them`)
+    .transform((given) => [given].flat()) as never;
 }
 
-const names = oneOrMore(name);
-const values = oneOrMore(z.union([z.string(), z.number(), z.boolean()]).transform(String));
+const names = oneOrMore(name, 'a name or pattern');
+const values = oneOrMore(z.union([z.string(), z.number(), z.boolean()]).transform(String), 'a value or pattern');
 
 const rule = z
   .strictObject({
@@ -25,7 +27,7 @@ const rule = z
     tool: names,
     agent: names,
     role: names,
-    effect: oneOrMore(z.enum(['read', 'write', 'external', 'dangerous'])),
+    effect: oneOrMore(z.enum(['read', 'write', 'external', 'dangerous']), 'read, write, external or dangerous'),
     args: z.record(name, values),
     resource: names,
     /** Where the tool says the call goes, or the arguments that choose it. With `{}`, none does. */
@@ -93,7 +95,10 @@ const secret = z.strictObject({
 /** The `secrets` key. */
 export const secretsConfig = z.record(
   z.string().regex(/^\w+$/),
-  z.union([secretValue.transform((value) => secret.parse({ value })), secret]),
+  z.union(
+    [secretValue.transform((value) => secret.parse({ value })), secret],
+    'Expected a text of 6 characters or more, or { value, into, hosts }',
+  ),
 );
 
 /** The `policy` key, with its defaults filled in. */

@@ -17,6 +17,10 @@ const auditQuery = querySchema.omit({ status: true }).extend({
   decision: z.enum(['allowed', 'approved', 'denied', 'invalid', 'undecided']).optional(),
 });
 
+const daysSchema = z.object({
+  days: z.number('Expected the days to keep, here or in audit.retentionDays').nonnegative(),
+});
+
 const headSchema = z.object({ number: z.int().positive(), digest: z.string(), publicKey: z.string() });
 
 /** `reach.audit`: what was done, and proof that the record of it has not changed. All but `list` is the operator's. */
@@ -67,7 +71,7 @@ export class Audit {
   /** Erases the tasks and threads that ended more than `days` ago, leaving signed tombstones. */
   async prune({ days = this.#parts.config.audit.retentionDays }: { days?: number } = {}): Promise<{ erased: number }> {
     const { store, checkpoints } = this.#parts;
-    const age = parse(z.number().nonnegative(), days, 'the days to keep (or audit.retentionDays)', 'invalid_request');
+    const { days: age } = parse(daysSchema, { days }, 'the request to prune', 'invalid_request');
     await checkpoints.flush();
     const { prune } = await import('../audit/erase.js');
     return { erased: await prune(store.database, checkpoints, Math.round(Date.now() - age * DAY_MS)) };

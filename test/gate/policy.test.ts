@@ -63,6 +63,11 @@ describe('rules', () => {
     expect(await reach.policy.explain({ tool, args, tainted: true })).toMatchObject({ decision });
   });
 
+  test('one that misspells a tool is refused', async () => {
+    const opening = openRuntime({ policy: { rules: [deny({ tool: ['crm_export', 'wrte_file'] })] } });
+    await expect(opening).rejects.toMatchObject({ hint: expect.stringContaining('"write_file"') });
+  });
+
   test('one on a resource holds however its path is spelt', async () => {
     const reach = await openRuntime({ policy: { rules: [deny({ resource: 'file:*/workspace/hr/*' })] } });
     const written = await reach.tools.call('write_file', { path: 'a/../hr//pay.csv', content: '' });

@@ -103,7 +103,10 @@ async function readHead(file: string): Promise<Head> {
   const hint = 'Give a file that `reach audit export` wrote, or one that holds its last line.';
   let last = '';
   try {
-    for await (const line of createInterface({ input: createReadStream(file) })) last = line.trim() || last;
+    for await (const line of createInterface({ input: createReadStream(file) })) {
+      // A head that was saved with indentation spans lines.
+      last = line.startsWith('{') ? line : last + line.trim();
+    }
   } catch (error) {
     throw usageError(`Cannot read ${file}: ${messageOf(error)}`, hint);
   }
