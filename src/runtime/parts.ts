@@ -31,6 +31,7 @@ import { gateOf, secretsOf } from './gate.js';
 import { MemoryPart } from './memory.js';
 import { programFor } from './programs.js';
 import { rollBackTask } from './rollback.js';
+import { checkRuleNames } from './rule-names.js';
 import { Teams } from './teams.js';
 import { Toolbox } from './toolbox.js';
 import { Upkeep } from './upkeep.js';
@@ -82,6 +83,7 @@ export class Parts {
     );
     this.toolbox = new Toolbox([...builtIn, ...this.memory.tools], [...config.tools, ...inline]);
     this.agents = new Agents({ ...this, builtIn: builtIn.map(({ name }) => name) });
+    checkRuleNames(this);
 
     this.scheduler = new Scheduler({
       store,
