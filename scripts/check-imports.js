@@ -12,6 +12,7 @@ const LAYERS = [
   ['skills', 'tools'],
   ['gate', 'memory'],
   ['models', 'sandbox'],
+  ['audit', 'telemetry'],
   ['task'],
   ['store'],
   ['journal'],

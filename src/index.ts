@@ -23,6 +23,7 @@ export type { Image, Message, Reply, ToolCall } from './journal/message.js';
 export type { Approval, Pending, Question, Task, TaskStatus, Usage } from './journal/task.js';
 export type { Graph } from './journal/team-events.js';
 export type { Effect, ToolResult } from './journal/tool-result.js';
+export type { Span } from './journal/trace.js';
 export type { Embedder } from './memory/embedders/embedder.js';
 export type { Found } from './memory/finder.js';
 export type { Ingested } from './memory/knowledge/ingest.js';

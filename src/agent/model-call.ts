@@ -51,6 +51,7 @@ async function ask(
     outputSchema,
     sampling,
     user: task.user,
+    traceparent: run.traceparent,
     signal,
     onText: (text) => streams && feed.text(path, text),
     onWithdraw: () => feed.withdraw(path),

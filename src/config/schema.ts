@@ -8,6 +8,7 @@ import type { Progress } from '../models/local/progress.js';
 import { checkMembers, checkTeam } from '../orchestration/config.js';
 import { sandboxConfig } from '../sandbox/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
+import { telemetryConfig } from '../telemetry/config.js';
 import { remoteAgentsConfig } from '../tools/remote/config.js';
 import { sqlConfig } from '../tools/sql/config.js';
 import { searchConfig } from '../tools/web/search-config.js';
@@ -65,6 +66,7 @@ export const configSchema = z.strictObject({
   secrets: secretsConfig.default({}),
   audit: auditConfig.default({}),
   limits: limits.prefault({}),
+  telemetry: telemetryConfig.optional(),
   server: serverConfig.prefault({}),
   schedules: schedulesConfig.default({}),
   webhooks: webhooksConfig.default({}),

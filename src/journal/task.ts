@@ -1,6 +1,7 @@
 import type { Failure } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import type { Image } from './message.js';
+import type { TraceContext } from './trace-context.js';
 
 /** Where a task is in its life. The last three are final. */
 export type TaskStatus = 'queued' | 'running' | 'waiting' | 'completed' | 'failed' | 'cancelled';
@@ -25,6 +26,7 @@ export interface Submission {
   context?: Json;
   /** The model that the request chose in place of the agent's own. */
   model?: string;
+  trace?: TraceContext;
   origin: Origin;
   /** The folder that a task from the CLI may read. */
   project?: string;

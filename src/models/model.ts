@@ -32,6 +32,8 @@ export interface ModelRequest {
   outputSchema?: JsonObject;
   /** Whose call this is, for fair queueing. */
   user: string;
+  /** To send as the header of that name. */
+  traceparent?: string;
   signal: AbortSignal;
   /** Gets the reply's text as it arrives. */
   onText(text: string): void;

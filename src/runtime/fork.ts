@@ -4,6 +4,7 @@ import { parse } from '../config/parse.js';
 import { digest } from '../journal/chain.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { Submission } from '../journal/task.js';
+import { newTrace } from '../journal/trace-context.js';
 import { isTeam } from '../orchestration/config.js';
 import type { Parts } from './parts.js';
 import { programFor } from './programs.js';
@@ -39,6 +40,7 @@ export async function forkTask(parts: Parts, id: string, options: ForkOptions): 
     ...original,
     model: model ?? original.model,
     origin: parts.config.origin,
+    trace: parts.config.telemetry && newTrace(),
     conversation: digest(history),
     fork: { of: id, at: from, ...changes },
   };

@@ -7,7 +7,7 @@ import type { Config } from '../config/schema.js';
 import type { Gate } from '../gate/gate.js';
 import type { Secrets } from '../gate/secrets.js';
 import type { Caller, Tool } from '../gate/tool.js';
-import type { Task } from '../journal/task.js';
+import { isFinal, type Task } from '../journal/task.js';
 import { Models } from '../models/models.js';
 import { Files } from '../sandbox/files/files.js';
 import type { Folders } from '../sandbox/files/view.js';
@@ -18,6 +18,8 @@ import type { Store } from '../store/store.js';
 import { isSpentBudget } from '../task/budget.js';
 import type { Execution, Program } from '../task/execution.js';
 import { Scheduler } from '../task/scheduler.js';
+import type { TelemetryConfig } from '../telemetry/config.js';
+import type { Exporter } from '../telemetry/exporter.js';
 import { askUser } from '../tools/ask-user.js';
 import { codeTools } from '../tools/code/index.js';
 import { fileTools } from '../tools/files/index.js';
@@ -56,6 +58,7 @@ export class Parts {
   readonly teams = new Teams(this);
   readonly scheduler: Scheduler;
   readonly #upkeep: Upkeep;
+  #exporter: Promise<Exporter> | undefined;
 
   constructor(config: Config, folders: Folders, store: Store) {
     const { limits, providers, onProgress } = config;
@@ -111,6 +114,7 @@ export class Parts {
     await this.scheduler.close(drainMs);
     await this.checkpoints.flushOrWarn();
     await Promise.all([this.memory.close(), this.models.close(), this.network.close(), this.sandboxes.close()]);
+    await (await this.#exporter)?.flush();
     await this.store.close();
   }
 
@@ -128,8 +132,15 @@ export class Parts {
     ];
   }
 
+  async #export({ task, journal }: Execution, config: TelemetryConfig): Promise<void> {
+    if (!task.trace?.sampled) return;
+    this.#exporter ??= import('../telemetry/exporter.js').then(({ Exporter }) => new Exporter(config));
+    (await this.#exporter).add(task.id, task.trace, journal.events);
+  }
+
   async #onStopped(task: Task, execution: Execution): Promise<void> {
     await this.memory.onStopped(task);
+    if (this.config.telemetry && isFinal(task.status)) await this.#export(execution, this.config.telemetry);
     if (task.status !== 'failed') return;
     if (isSpentBudget(task.failure) && this.agents.configs.get(task.agent)?.onLimit === 'rollback') {
       await rollBackTask(this, task).catch((error) => process.emitWarning(messageOf(error)));

@@ -53,6 +53,8 @@ export const requestSchema = z.strictObject({
   model: z.string().optional(),
   /** A repeat of the request by the same user with the same key gives the first one's task. */
   idempotencyKey: identifier.optional(),
+  /** A W3C trace context. The task's spans and requests join that trace. */
+  traceparent: z.string().optional(),
   /** Cancels the task. */
   signal: z.instanceof(AbortSignal).optional(),
 });

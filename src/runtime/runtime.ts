@@ -8,6 +8,7 @@ import type { ServerConfig } from '../config/server.js';
 import type { Infer } from '../gate/tool.js';
 import type { Submission, Task } from '../journal/task.js';
 import type { Graph } from '../journal/team-events.js';
+import { newTrace, readTraceparent } from '../journal/trace-context.js';
 import { isTeam } from '../orchestration/config.js';
 import type { Pattern } from '../orchestration/team.js';
 import { openStore } from '../store/store.js';
@@ -119,7 +120,12 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     request: TaskRequest<Name>,
   ): Promise<TaskHandle<OutputOf<Agents, Name>>> {
     const { agents, scheduler, config, project } = this.#parts;
-    const { signal, idempotencyKey, ...asked } = parse(requestSchema, request, 'the request', 'invalid_request');
+    const { signal, idempotencyKey, traceparent, ...asked } = parse(
+      requestSchema,
+      request,
+      'the request',
+      'invalid_request',
+    );
     signal?.throwIfAborted();
 
     const agent = agents.nameOf(asked.agent);
@@ -128,7 +134,18 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     const user = (await this.threads.ownerOf(asked.thread, asked)) as string;
     const speaker = user === asked.user ? undefined : asked.user;
     const input = this.#parts.secrets.redact(asked.input);
-    const submission: Submission = { ...asked, input, agent, user, speaker, origin: config.origin, project, needs };
+    const trace = readTraceparent(traceparent) ?? (config.telemetry && newTrace());
+    const submission: Submission = {
+      ...asked,
+      input,
+      agent,
+      user,
+      speaker,
+      trace,
+      origin: config.origin,
+      project,
+      needs,
+    };
     const program = programFor(this.#parts, submission);
     const id = await (idempotencyKey === undefined
       ? scheduler.submit(submission, program)

@@ -5,6 +5,7 @@ import { parse } from '../config/parse.js';
 import type { Rollback } from '../gate/rollback.js';
 import type { StoredEvent, TaskEvent } from '../journal/events.js';
 import type { Task } from '../journal/task.js';
+import type { Span } from '../journal/trace.js';
 import type { TaskRow } from '../store/tasks.js';
 import { findTask, readTask, waitForTask, watchTask } from '../task/watch.js';
 import type { ForkOptions } from './fork.js';
@@ -44,6 +45,11 @@ export class TaskHandle<Output = Json> {
   async journal(actor: Actor = {}): Promise<StoredEvent[]> {
     await this.#find(actor);
     return this.#parts.store.journals.read(this.id);
+  }
+
+  /** The journal as a tree of agents, model calls and tools. */
+  async trace(actor: Actor = {}): Promise<Span> {
+    return (await import('../journal/trace.js')).traceOf(await this.journal(actor));
   }
 
   /** Takes up a task that was interrupted or whose process died. Does nothing to any other. */

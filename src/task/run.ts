@@ -3,6 +3,7 @@ import { type Json, toJson } from '../base/json.js';
 import { digest } from '../journal/chain.js';
 import type { EventType, Payloads, StoredEvent } from '../journal/events.js';
 import type { Submission } from '../journal/task.js';
+import { traceparentOf } from '../journal/trace-context.js';
 import { Activity } from './activity.js';
 import type { Execution } from './execution.js';
 
@@ -41,6 +42,12 @@ export class Run {
   /** Aborts when the task stops for any reason, which includes waiting for a person, or this branch is cut off. */
   get signal(): AbortSignal {
     return this.activity.signal ?? this.execution.signal;
+  }
+
+  /** The W3C trace context to send with a request made here, if the task is part of a trace. */
+  get traceparent(): string | undefined {
+    const { trace, id } = this.task;
+    return trace && traceparentOf(trace, id, this.path);
   }
 
   /** The whole task's journal so far, with every branch in it. */

@@ -1,14 +1,16 @@
 import { type Command, Option } from 'commander';
 import { excerpt } from '../../base/text.js';
-import type { Json, StoredEvent, Task, TaskStatus } from '../../index.js';
+import type { Task, TaskStatus } from '../../index.js';
 import { failureText } from '../exit.js';
 import { continueTask } from '../follow.js';
-import { finishedCallText, table, timeText, usageText, valueText } from '../format.js';
+import { table, timeText, usageText, valueText } from '../format.js';
 import { positiveInteger } from '../options.js';
 import { pendingText } from '../pending.js';
 import { rollback } from '../rollback.js';
 import { safeJson, safeLine, safeText } from '../safe-text.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
+import { traceText } from '../trace-text.js';
+import { defineRecords } from './task-records.js';
 
 const STATUSES: TaskStatus[] = ['queued', 'running', 'waiting', 'completed', 'failed', 'cancelled'];
 
@@ -19,6 +21,12 @@ interface ListOptions {
   user?: string;
   limit: number;
   after?: string;
+}
+
+interface ShowOptions {
+  events?: boolean;
+  whole?: boolean;
+  request?: string;
 }
 
 /** `reach tasks` */
@@ -36,6 +44,8 @@ export function define(tasks: Command): void {
   tasks
     .command('show <id>')
     .description('Show what a task did and where it stands')
+    .option('--whole', 'do not shorten inputs and outputs')
+    .option('--request <path>', 'give the exact request behind a model call instead, such as turn/2/model')
     .option('--events', 'give its journal instead, event by event')
     .action(withRuntime(show));
   tasks
@@ -49,6 +59,7 @@ export function define(tasks: Command): void {
     .action(withRuntime(rollback));
   tasks.command('cancel <id>').description('Stop a task for good').action(withRuntime(cancel));
   tasks.command('resume <id>').description('Go on with an interrupted task, and follow it').action(withRuntime(resume));
+  defineRecords(tasks);
 }
 
 async function list(session: RuntimeSession<ListOptions>): Promise<void> {
@@ -69,36 +80,32 @@ async function list(session: RuntimeSession<ListOptions>): Promise<void> {
   if (page.next !== null) session.screen.aside(`For more, add --after ${page.next}`);
 }
 
-async function show(session: RuntimeSession<{ events?: boolean }>, id: string): Promise<void> {
+async function show(session: RuntimeSession<ShowOptions>, id: string): Promise<void> {
   const handle = session.reach.task(id);
+  if (session.options.request !== undefined) {
+    const request = await handle.request(session.options.request);
+    return session.print(request, safeJson(request, 2));
+  }
   const events = await handle.journal();
   if (session.options.events) {
     return session.print({ items: events, next: null }, events.map((event) => safeJson(event)).join('\n'));
   }
 
   const task = await handle.get();
-  const sections = [heading(task), `> ${safeText(task.input)}`, callLines(events), valueText(task.output)];
+  const trace = await handle.trace();
+  const steps = traceText(trace, session.options.whole === true);
+  const sections = [heading(task), `> ${safeText(task.input)}`, steps, valueText(task.output)];
   if (task.status === 'failed') sections.push(failureText(task.failure));
   if (task.status === 'waiting') sections.push(...task.pending.map((pending) => pendingText(session, pending)));
   if (events.at(-1)?.type === 'task.interrupted') {
     sections.push(`It was interrupted. To go on:\n  ${session.commandLine(`tasks resume ${task.id}`)}`);
   }
-  session.print(task, sections.filter(Boolean).join('\n\n'));
+  session.print({ ...task, trace }, sections.filter(Boolean).join('\n\n'));
 }
 
 function heading({ id, status, agent, user, thread, createdAt, usage }: Task): string {
   const facts = [`agent ${agent}`, `user ${user}`, thread && `thread ${thread}`, timeText(createdAt)];
   return `Task ${id}: ${status}\n${safeLine(facts.filter(Boolean).join(' · '))}\n${usageText(usage)}`;
-}
-
-function callLines(events: StoredEvent[]): string {
-  const args = new Map<string, Json>();
-  const lines: string[] = [];
-  for (const event of events) {
-    if (event.type === 'tool.started') args.set(event.path, event.args);
-    if (event.type === 'tool.finished') lines.push(finishedCallText(event, args.get(event.path)));
-  }
-  return lines.join('\n');
 }
 
 async function answer(session: RuntimeSession<{ question?: string }>, id: string, words: string[]): Promise<void> {

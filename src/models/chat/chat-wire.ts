@@ -26,13 +26,14 @@ export class ChatWire implements Wire {
 
   async send(attempt: Attempt): Promise<Reply> {
     const pool = await this.#connections.to(this.#endpoint.url);
+    const { traceparent } = attempt.request;
     const exchange = new Exchange(attempt, this.#endpoint);
     pool.dispatch(
       {
         origin: this.#origin,
         path: this.#path,
         method: 'POST',
-        headers: this.#headers,
+        headers: traceparent ? [...this.#headers, 'traceparent', traceparent] : this.#headers,
         body: this.#writer.write(attempt.request, attempt.fresh),
       },
       exchange,

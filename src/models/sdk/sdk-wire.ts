@@ -46,7 +46,9 @@ export class SdkWire implements Wire {
 
   async #read(attempt: Attempt, abortSignal: AbortSignal): Promise<Reply> {
     const options = this.#options.for(this.#model, attempt);
-    const { stream } = await (this.#model as LanguageModelV3).doStream({ ...options, abortSignal });
+    const { traceparent } = attempt.request;
+    const headers = traceparent ? { traceparent } : undefined;
+    const { stream } = await (this.#model as LanguageModelV3).doStream({ ...options, headers, abortSignal });
     const reader = new ReplyReader(this.#settings.id, attempt);
     for await (const part of stream) {
       abortSignal.throwIfAborted();
