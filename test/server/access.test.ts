@@ -30,13 +30,13 @@ const THINGS = {
   },
   schedules: ({ alice }) => alice.post('/v1/schedules', { body: { cron: '0 9 1 1 *', input: 'alice' } }),
   webhooks: ({ alice }) => alice.post('/v1/webhooks', { body: { url: 'https://alice.example/' } }),
-  memories: ({ alice }) => alice.post('/v1/memories', { body: { text: 'The secret of alice' } }),
+  memories: ({ alice }) => alice.post('/v1/memories', { body: { text: 'The plans of alice' } }),
   keys: ({ alice }) => ({ id: alice.keyId }),
 };
 
 async function alicesWorld() {
   const world = await served(
-    [call('write_file', { path: 'secret', content: 'Hers' }), call('send', { to: 'lin' }), 'Sent.'],
+    [call('write_file', { path: 'plans', content: 'Hers' }), call('send', { to: 'lin' }), 'Sent.'],
     { tools: ['write_file', spyTool('send', 'external')] },
   );
   const alice = await world.userOf('alice');
@@ -47,7 +47,7 @@ async function alicesWorld() {
   async function attempt({ method, path, operation }, key) {
     const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[path.split('/')[2]][name]));
     const required = (operation.parameters ?? []).filter((each) => each.in === 'query' && each.required);
-    const query = new URLSearchParams(required.map(({ name }) => [name, 'secret']));
+    const query = new URLSearchParams(required.map(({ name }) => [name, 'plans']));
     const response = await world.send(method, `${filled}?${query}`, { key, body: exampleOf(operation) });
     const endless = response.headers.get('content-type') === 'text/event-stream';
     return { status: response.status, text: endless ? String(await response.body.cancel()) : await response.text() };
