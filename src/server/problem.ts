@@ -11,6 +11,7 @@ const STATUSES: [RegExp, number][] = [
   [/_expired$/, 410],
   [/too_large$/, 413],
   [/^queue_full$|^too_many_/, 429],
+  [/^caller_left$/, 499],
   [/^(runtime_closed|store_busy|store_full)$/, 503],
   [/^invalid_(config|schema)$/, 500],
   [/^(invalid|unknown|bad|not_a)_/, 400],

@@ -16,6 +16,7 @@ export interface Gates {
 }
 
 const NOBODY = callerOf({ user: '', roles: [], domains: [], backend: false });
+const LEFT = { code: 'caller_left', message: 'The caller hung up.', hint: '' };
 
 /** Routes requests under `basePath`. No handler runs before the site, the key and the input have been checked. */
 export function router(service: Service, { authenticate, answered }: Gates, basePath: string): Hono {
@@ -34,7 +35,7 @@ export function router(service: Service, { authenticate, answered }: Gates, base
       if (route.access !== 'public') caller = await authenticate(context);
       response = await handle(service, route, caller, context);
     } catch (error) {
-      const failure = publicFailure(error);
+      const failure = context.req.raw.signal.aborted ? LEFT : publicFailure(error);
       if (statusOf(failure) === 500) service.log.error({ err: error, taskId: taskIdOf(route, context) }, 'failed');
       response = problem(failure);
     }

@@ -43,7 +43,9 @@ export async function serve(
     url: `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
     async close({ drainMs = config.drainSeconds * 1000 } = {}): Promise<void> {
       handler.close();
-      await reach.close({ drainMs }).finally(() => hangUp(server));
+      await reach.close({ drainMs, linger: () => hangUp(server) });
+      // The runtime may have been closed already.
+      if (server.listening) await hangUp(server);
     },
   };
 }

@@ -1,8 +1,11 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { publicFailure } from './problem.js';
 import type { Call } from './route.js';
 
 /** Proxies drop a connection that is silent for long. */
 const HEARTBEAT_MS = 15_000;
+const NOTHING = ':\n\n';
+const CHUNK_CHARS = 32_000;
 const HEADERS = { 'content-type': 'text/event-stream', 'cache-control': 'no-store', 'x-accel-buffering': 'no' };
 
 /** One server-sent event. JSON has no bare line break, so its data is one line whatever it holds. */
@@ -24,7 +27,7 @@ export function eventStream(
   let cancelled = false;
 
   async function beat(controller: ReadableStreamDefaultController): Promise<void> {
-    if (controller.desiredSize) controller.enqueue(Buffer.from(':\n\n'));
+    if (controller.desiredSize) controller.enqueue(Buffer.from(NOTHING));
     if (!(await caller.isValid().catch(() => false))) reading.abort();
   }
 
@@ -37,17 +40,17 @@ export function eventStream(
       return frame({ type: 'error', error: failure }, { event: 'error' });
     }
   }
+  const nextChunk = chunker(next);
 
   const stream = new ReadableStream<Uint8Array>({
     start(controller): void {
-      // The first bytes also send the headers on their way.
-      controller.enqueue(Buffer.from(':\n\n'));
       heartbeat = setInterval(beat, HEARTBEAT_MS, controller).unref();
     },
     async pull(controller): Promise<void> {
-      const text = await next();
+      const { text, done } = await nextChunk();
       if (cancelled) return;
-      if (text !== undefined) return controller.enqueue(Buffer.from(text));
+      if (text !== '') controller.enqueue(Buffer.from(text));
+      if (!done) return;
       clearInterval(heartbeat);
       controller.close();
     },
@@ -59,4 +62,23 @@ export function eventStream(
     },
   });
   return new Response(stream, { headers: HEADERS });
+}
+
+/** Joins the frames of one turn of the event loop into one write. The first chunk comes at once, for the headers' sake. */
+function chunker(next: () => Promise<string | undefined>): () => Promise<{ text: string; done: boolean }> {
+  let coming = next();
+  let opening: string | undefined = NOTHING;
+  return async (): Promise<{ text: string; done: boolean }> => {
+    let text = opening ?? '';
+    let turnEnd = opening === undefined ? undefined : nextTurn(null);
+    opening = undefined;
+    while (text.length < CHUNK_CHARS) {
+      const piece = await (turnEnd ? Promise.race([coming, turnEnd]) : coming);
+      if (typeof piece !== 'string') return { text, done: piece === undefined };
+      text += piece;
+      coming = next();
+      turnEnd ??= nextTurn(null);
+    }
+    return { text, done: false };
+  };
 }

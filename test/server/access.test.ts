@@ -47,7 +47,7 @@ async function alicesWorld() {
   async function attempt({ method, path, operation }, key) {
     const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[path.split('/')[2]][name]));
     const required = (operation.parameters ?? []).filter((each) => each.in === 'query' && each.required);
-    const query = new URLSearchParams(required.map(({ name }) => [name, 'plans']));
+    const query = new URLSearchParams(required.map(({ name, schema }) => [name, schema.example ?? 'plans']));
     const response = await world.send(method, `${filled}?${query}`, { key, body: exampleOf(operation) });
     const endless = response.headers.get('content-type') === 'text/event-stream';
     return { status: response.status, text: endless ? String(await response.body.cancel()) : await response.text() };

@@ -1,7 +1,7 @@
 import { call } from 'agent-reach/testing';
 import OpenAI from 'openai';
 import { describe, expect, test } from 'vitest';
-import { collect, lastTold, spyTool, untilAborted } from '../support/runtime.js';
+import { collect, lastTold, latch, spyTool, untilAborted } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
 /** A chat as a front end holds it, with the official client. */
@@ -110,4 +110,15 @@ test('agents are listed as models, images get through, and what cannot be honour
   await expect(ask({ model: 'gpt-4o' })).rejects.toThrow('Name one of: helper');
   await expect(ask({ tool_choice: 'required' })).rejects.toThrow('its own tools');
   await expect(ask({ response_format: { type: 'json_object' } })).rejects.toThrow('`output` schema');
+});
+
+test('the last reply of a drain is still finished', async () => {
+  const gate = latch();
+  const { say, model, server } = await frontEnd(true, [() => gate.opened]);
+  const said = say('Hello');
+  await expect.poll(() => model.requests).toHaveLength(1);
+  const closed = server.close();
+  gate.open('Goodbye.');
+  expect(await said).toBe('Goodbye.');
+  await closed;
 });

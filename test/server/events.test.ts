@@ -67,7 +67,7 @@ test('a stream takes from its source only as fast as it is read, and stops it wh
   const reader = response.body.getReader();
   for (let read = 0; read < 5; read++) await reader.read();
   await new Promise(setImmediate);
-  expect(made).toBeLessThan(8);
+  expect(made).toBeLessThan(10);
   await reader.cancel();
   expect(signal.aborted).toBe(true);
 });

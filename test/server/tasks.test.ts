@@ -198,3 +198,20 @@ test("a file that a task wrote can be downloaded, and nothing outside its user's
   );
   expect(await Promise.all(refusals)).toEqual([403, 404, 400, 400]);
 });
+
+test("a task joins its caller's trace, and can be read as a tree, replayed and forked", async () => {
+  const { admin } = await served([call('look'), 'Done.'], { tools: [spyTool('look', 'read')] });
+  const trace = '4bf92f3577b34da6a3ce929d0e0e4736';
+  const params = await admin.run({ input: 'Look' }, { headers: { traceparent: `00-${trace}-00f067aa0ba902b7-01` } });
+  expect(JSON.stringify(await admin.get('/v1/tasks/{id}/export', { params }))).toContain(trace);
+  expect((await admin.get('/v1/tasks/{id}/trace', { params })).children.map(({ kind }) => kind)).toEqual([
+    'model',
+    'tool',
+    'model',
+  ]);
+  expect(await admin.post('/v1/tasks/{id}/replay', { params })).toMatchObject({ same: true });
+  const fork = await admin.post('/v1/tasks/{id}/fork', { params, body: { at: 'turn/2' } });
+  expect(await admin.get('/v1/tasks/{id}', { params: fork, query: { wait: 'true' } })).toMatchObject({
+    output: 'Done.',
+  });
+});

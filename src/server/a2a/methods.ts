@@ -9,7 +9,7 @@ import {
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
 import type { JsonObject, TaskHandle } from '../../index.js';
 import { firstPending, reply } from '../replies.js';
-import { type Asking, submit, visibleTask } from '../tasks.js';
+import { type Asking, settled, submit, visibleTask } from '../tasks.js';
 import { listTasks } from './list.js';
 import { contentOf } from './message.js';
 import { pushesOf, setPush } from './pushes.js';
@@ -34,7 +34,7 @@ export function methodsFor(asking: Asking, card: JsonObject, signal: AbortSignal
 
     sendMessage: async (request) => {
       const handle = await send(asking, card, request);
-      if (!request.configuration?.returnImmediately) await handle.wait();
+      if (!request.configuration?.returnImmediately) await settled(asking, handle);
       return taskOf(handle, request.configuration?.historyLength);
     },
     async *sendMessageStream(request): Updates {
@@ -53,7 +53,7 @@ export function methodsFor(asking: Asking, card: JsonObject, signal: AbortSignal
       const handle = await visibleTask(asking, id);
       if (hasEnded((await viewOf(handle)).view)) throw new TaskNotCancelableError(`Task ${id} has ended.`);
       await handle.cancel(asking.caller.actor);
-      await handle.wait();
+      await settled(asking, handle);
       return taskOf(handle);
     },
 

@@ -51,7 +51,11 @@ async function callOffer(call: McpCall, { kind, target }: Offer, args: Json): Pr
   const asked = request.requestState();
   if (typeof asked === 'string') return afterForm(call, asked);
   if (kind === 'agent') {
-    return follow(call, await submit(call, { ...checked(agentInput, args, 'the arguments'), agent: target }));
+    const traceparent = request._meta?.traceparent?.toString();
+    return follow(
+      call,
+      await submit(call, { ...checked(agentInput, args, 'the arguments'), agent: target, traceparent }),
+    );
   }
   const { task, answer } = checked(followInput, args, 'the arguments');
   const handle = await visibleTask(call, task);

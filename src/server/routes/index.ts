@@ -10,6 +10,7 @@ import { scheduleRoutes } from './schedules.js';
 import { systemRoutes } from './system.js';
 import { taskRoutes } from './tasks.js';
 import { threadRoutes } from './threads.js';
+import { traceRoutes } from './traces.js';
 import { usageRoutes } from './usage.js';
 import { webhookRoutes } from './webhooks.js';
 
@@ -28,5 +29,6 @@ export const ROUTES = {
   Protocols: protocolRoutes,
   Memory: memoryRoutes,
   Audit: auditRoutes,
+  Traces: traceRoutes,
   System: systemRoutes,
 };

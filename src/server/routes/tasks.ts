@@ -4,7 +4,7 @@ import { identifier, messageText } from '../../runtime/request.js';
 import { headerText } from '../input.js';
 import { route } from '../route.js';
 import { json, pageOf, paging, task, taskStatus } from '../schemas.js';
-import { submit, visibleTask } from '../tasks.js';
+import { type Asking, settled, submit, visibleTask } from '../tasks.js';
 
 const waiting = z.object({
   wait: z.enum(['true', 'false']).optional().describe('Answer only once the task has ended or waits for a person.'),
@@ -25,8 +25,8 @@ const answer = z
   .strictObject({ text: messageText, question: identifier.optional().describe('Which, if the task has several.') })
   .meta({ example: { text: 'The second one.' } });
 
-function current(handle: TaskHandle, { wait }: z.output<typeof waiting>): Promise<Task> {
-  return wait === 'true' ? handle.wait() : handle.get();
+function current(call: Asking & { query: z.output<typeof waiting> }, handle: TaskHandle): Promise<Task> {
+  return call.query.wait === 'true' ? settled(call, handle) : handle.get();
 }
 
 /** A task's life. */
@@ -47,7 +47,7 @@ export const taskRoutes = [
       const handle = await submit(call, { ...request, idempotencyKey: headerText(context, 'Idempotency-Key') });
       context.set('taskId', handle.id);
       if (wait) context.status(200);
-      return wait ? handle.wait() : handle.get();
+      return wait ? settled(call, handle) : handle.get();
     },
   }),
   route({
@@ -74,10 +74,7 @@ export const taskRoutes = [
     summary: 'Get a task',
     query: waiting,
     response: task,
-    handle: async ({ reach, caller, params, query }) => {
-      const found = await reach.task(params.id).get(caller.actor);
-      return query.wait === 'true' ? reach.task(params.id).wait() : found;
-    },
+    handle: async (call) => current(call, await visibleTask(call, call.params.id)),
   }),
   route({
     method: 'post',
@@ -99,10 +96,11 @@ export const taskRoutes = [
     query: waiting,
     body: answer,
     response: task,
-    handle: async ({ reach, caller, params, query, body }) => {
+    handle: async (call) => {
+      const { reach, caller, params, body } = call;
       const handle = reach.task(params.id);
       await handle.answer(body.text, { ...caller.actor, question: body.question });
-      return current(handle, query);
+      return current(call, handle);
     },
   }),
   route({
@@ -112,10 +110,10 @@ export const taskRoutes = [
     summary: 'Take up a task that was interrupted at a terminal. Any other stays as it is',
     query: waiting,
     response: task,
-    handle: async ({ reach, caller, params, query }) => {
-      const handle = reach.task(params.id);
-      await handle.resume(caller.actor);
-      return current(handle, query);
+    handle: async (call) => {
+      const handle = call.reach.task(call.params.id);
+      await handle.resume(call.caller.actor);
+      return current(call, handle);
     },
   }),
 ];

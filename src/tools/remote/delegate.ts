@@ -22,8 +22,10 @@ export async function delegate(
   input: string,
   context: ToolContext,
 ): Promise<string | ToolFailure> {
+  const { traceparent } = context.run;
+  const headers = { ...config.headers, ...(traceparent && { traceparent }) };
   let connecting: Promise<Client> | undefined;
-  const client = (): Promise<Client> => (connecting ??= connect(config, network));
+  const client = (): Promise<Client> => (connecting ??= connect({ ...config, headers }, network));
   let standing: Standing | undefined;
 
   for (let round = 0, text = input; ; round++) {
