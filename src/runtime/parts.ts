@@ -108,10 +108,10 @@ export class Parts {
     );
   }
 
-  async close(drainMs: number): Promise<void> {
+  async close(drainMs: number, linger?: () => Promise<void>): Promise<void> {
     await this.memory.settle();
     await this.#upkeep.stop();
-    await this.scheduler.close(drainMs);
+    await this.scheduler.close(drainMs, linger);
     await this.checkpoints.flushOrWarn();
     await Promise.all([this.memory.close(), this.models.close(), this.network.close(), this.sandboxes.close()]);
     await (await this.#exporter)?.flush();

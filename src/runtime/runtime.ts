@@ -205,9 +205,12 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     return doctor(this.#parts);
   }
 
-  /** Lets running tasks go on for up to `drainMs`, interrupts the rest so that they can be resumed, and lets go. */
-  close({ drainMs = 0 }: { drainMs?: number } = {}): Promise<void> {
-    this.#closing ??= this.#parts.close(drainMs);
+  /**
+   * Lets running tasks go on for up to `drainMs`, interrupts the rest so that they can be resumed, and lets go.
+   * `linger` runs just before that, while tasks can still be read, so that their readers can finish.
+   */
+  close({ drainMs = 0, linger }: { drainMs?: number; linger?(): Promise<void> } = {}): Promise<void> {
+    this.#closing ??= this.#parts.close(drainMs, linger);
     return this.#closing;
   }
 

@@ -31,9 +31,12 @@ export class TaskHandle<Output = Json> {
     return (await readTask(this.#parts.store, await this.#find(actor))) as Task<Output>;
   }
 
-  /** Resolves when the task ends or waits for a person. It only watches: it never resumes a task. */
-  wait(): Promise<Task<Output>> {
-    return waitForTask(this.#parts.scheduler, this.id) as Promise<Task<Output>>;
+  /**
+   * Resolves when the task ends or waits for a person. It only watches: it never resumes a task.
+   * For a task that runs elsewhere or not at all, `signal` ends the watching.
+   */
+  wait({ signal }: { signal?: AbortSignal } = {}): Promise<Task<Output>> {
+    return waitForTask(this.#parts.scheduler, this.id, signal) as Promise<Task<Output>>;
   }
 
   /** The task's events from its beginning, or from the one after `seq`, until `wait` would resolve or `signal` aborts. */

@@ -133,7 +133,7 @@ export class Scheduler {
   }
 
   /** Lets running tasks go on for up to `drainMs`, then interrupts the rest, leaving them to be resumed. */
-  async close(drainMs: number): Promise<void> {
+  async close(drainMs: number, linger?: () => Promise<void>): Promise<void> {
     this.#closed = true;
     await Promise.allSettled(this.#taking.values());
     const interrupt = setTimeout(() => {
@@ -141,6 +141,7 @@ export class Scheduler {
     }, drainMs);
     await Promise.allSettled([...this.#held.values()].map(({ done }) => done));
     clearTimeout(interrupt);
+    await linger?.();
     this.#drained = true;
     await this.#mailRound.stop();
   }

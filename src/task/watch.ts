@@ -29,8 +29,9 @@ export async function readTask(store: Store, { id, status }: TaskRow): Promise<T
 }
 
 /** Resolves when a task ends or waits for a person, wherever it runs, or when closing the runtime interrupts it. */
-export async function waitForTask(scheduler: Scheduler, id: string): Promise<Task> {
+export async function waitForTask(scheduler: Scheduler, id: string, signal?: AbortSignal): Promise<Task> {
   for (;;) {
+    signal?.throwIfAborted();
     const held = scheduler.held(id);
     const task = held ? await outcomeOf(scheduler, held) : await readIfSettled(scheduler, id);
     if (task) return task;
