@@ -20,7 +20,7 @@ export function readFileTool(files: Files): Tool {
     description: 'Read a text, PDF or DOCX file, whole or a range of its lines. Not for folders or URLs.',
     input: z.object({
       path: z.string().min(1).describe('Relative, such as notes.txt'),
-      offset: z.int().min(1).optional().describe('First line, from 1'),
+      offset: z.int().min(0).optional().describe('First line, from 1'),
       limit: z.int().min(1).optional().describe('Number of lines'),
       encoding: z.enum(['gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional().describe('If not Unicode'),
     }),
@@ -28,7 +28,9 @@ export function readFileTool(files: Files): Tool {
     // The gate knows from the resource whether a model wrote this file.
     echoes: false,
     paths: ({ path }) => ({ file: [path, 'read'] }),
-    async run({ offset = 1, limit = Infinity, encoding }, { file }, { context }): Promise<Reading> {
+    async run({ offset: given, limit = Infinity, encoding }, { file }, { context }): Promise<Reading> {
+      // Models often count from 0, and then mean the first line.
+      const offset = given || 1;
       const bytes = await readBytes(file);
       const source = { name: file.name, contentType: encoding && `text/plain; charset=${encoding}` };
       const format = formatOf(bytes, source);
