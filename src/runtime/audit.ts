@@ -5,7 +5,6 @@ import type { Head } from '../audit/signer.js';
 import type { Verification } from '../audit/verify.js';
 import { parse } from '../config/parse.js';
 import { findTask, waitForTask } from '../task/watch.js';
-import { memoryApi } from './memory-api.js';
 import type { Parts } from './parts.js';
 import { identifier } from './request.js';
 import { type Page, querySchema } from './task-list.js';
@@ -89,7 +88,6 @@ export class Audit {
         await waitForTask(scheduler, id);
       }
     }
-    await memoryApi(this.#parts).forget({ user, all: true });
     await checkpoints.flush();
     await (await memory.open()).memories.forget({ user, all: true });
     const erased = await (await import('../audit/erase.js')).eraseUser(store.database, checkpoints, user);

@@ -1,3 +1,4 @@
+import { credentialsIn } from '../config/credentials.js';
 import type { Config } from '../config/schema.js';
 import { agentsOf, type Grant } from '../gate/call.js';
 import { Gate } from '../gate/gate.js';
@@ -8,10 +9,9 @@ import type { Parts } from './parts.js';
 import { NO_AGENT } from './programs.js';
 
 /** The secrets of a config, with the keys of its models and its search, wherever those are set. */
-export function secretsOf({ secrets, providers = {}, search }: Config): Secrets {
-  const configured = [...Object.values(providers), search].map((each) => (each && 'apiKey' in each ? each.apiKey : ''));
+export function secretsOf(config: Config): Secrets {
   const fromEnvironment = Object.keys(process.env).map((name) => (name.endsWith('_API_KEY') ? process.env[name] : ''));
-  return new Secrets(secrets, [...configured, ...fromEnvironment]);
+  return new Secrets(config.secrets, [...credentialsIn(config), ...fromEnvironment]);
 }
 
 /** The gate of a runtime. It looks at the agents only once calls come, so it can be made before them. */

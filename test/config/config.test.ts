@@ -77,6 +77,18 @@ describe('a config file', () => {
     });
   });
 
+  test('can be read by an agent without giving away the credentials in it', async () => {
+    const file = saved(`providers:
+  gateway: { baseUrl: "http://127.0.0.1:9/v1", headers: { Authorization: Bearer header-0123456789 } }
+sql:
+  shop: { url: "postgres://reader:hunter2@127.0.0.1:9/shop" }
+`);
+    const reach = await openRuntime({ ...(await loadConfig(file)), project: join(file, '..') });
+    const { data } = await reach.tools.call('read_file', { path: 'reach.yaml' });
+    expect(JSON.stringify(data)).toContain('gateway');
+    expect(JSON.stringify(data)).not.toMatch(/header-0123456789|hunter2/);
+  });
+
   test('that was named and is missing is an error', async () => {
     await expect(loadConfig(join(scratchFolder(), 'none.yaml'))).rejects.toThrow(/Cannot read .*none.yaml/);
   });
