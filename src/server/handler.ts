@@ -1,12 +1,13 @@
 import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
-import type { Runtime, RuntimeOptions } from '../index.js';
+import type { AgentOptions, Runtime } from '../index.js';
 import { authenticator } from './auth.js';
 import { startBackground } from './background.js';
+import { checkChosen } from './chosen.js';
 import { Monitor } from './monitor.js';
 import { router } from './router.js';
 
-/** A runtime, whatever its agents are called. */
-export type AnyRuntime = Runtime<NonNullable<RuntimeOptions['agents']>>;
+/** The agents of a runtime, whatever they are called. */
+export type AnyAgents = Record<string, AgentOptions>;
 
 /** The options of `createHandler`. The rest come from the runtime's `server` config. */
 export interface HandlerOptions {
@@ -26,10 +27,16 @@ export interface Handler {
 }
 
 /** Makes the handler of a runtime, and starts its background work: resuming tasks, schedules and webhooks. */
-export async function createHandler(reach: AnyRuntime, options: HandlerOptions = {}): Promise<Handler> {
+export async function createHandler<Agents extends AnyAgents>(
+  runtime: Runtime<Agents>,
+  options: HandlerOptions = {},
+): Promise<Handler> {
+  // Requests name agents at run time, so the names that the type knows are of no use here.
+  const reach = runtime as unknown as Runtime;
   const config = reach.serverConfig;
   const { adminKey = process.env.REACH_API_KEY || undefined, basePath = '/', log = jsonLog(config.log) } = options;
   const authenticate = authenticator(reach, adminKey);
+  await checkChosen(reach);
   const closing = new AbortController();
   const monitor = new Monitor(reach, log);
   const service = { reach, config, log, metrics: monitor.metrics, closing: closing.signal };

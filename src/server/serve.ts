@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer, type Server as HttpServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { ReachError } from '../index.js';
-import { type AnyRuntime, createHandler, type HandlerOptions } from './handler.js';
+import { ReachError, type Runtime } from '../index.js';
+import { type AnyAgents, createHandler, type HandlerOptions } from './handler.js';
 
 /** Longer than load balancers keep an idle connection, so that they never reuse one which we are closing. */
 const KEEP_ALIVE_MS = 75_000;
@@ -20,8 +20,8 @@ export interface Server {
 }
 
 /** Serves a runtime over HTTP, at `server.host` and `server.port` unless stated. */
-export async function serve(
-  reach: AnyRuntime,
+export async function serve<Agents extends AnyAgents>(
+  reach: Runtime<Agents>,
   options: HandlerOptions & { host?: string; port?: number } = {},
 ): Promise<Server> {
   const config = reach.serverConfig;

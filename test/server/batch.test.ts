@@ -21,6 +21,7 @@ const CLEAN = 'name,note\n小林,"a, b; ""c""\nd"\nWu,007\n';
 test.each([
   ['clean', CLEAN],
   ['a byte order mark and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['a space after each comma', 'name, note\n小林, "a, b; ""c""\nd"\nWu, 007\n'],
   ['semicolons under a sep line', 'sep=;\nname;note\n小林;"a, b; ""c""\nd"\nWu;007'],
   ['UTF-16 with tabs', Buffer.from('\ufeffname\tnote\n小林\t"a, b; ""c""\nd"\nWu\t007\n', 'utf16le')],
   [

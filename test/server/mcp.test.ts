@@ -108,3 +108,13 @@ test("a client's cancel cancels the task", async () => {
   stop.abort();
   await expect.poll(async () => (await world.reach.tasks.list()).items).toMatchObject([{ status: 'cancelled' }]);
 });
+
+test.each([{ mcp: { agents: ['helpr'] } }, { a2a: { agent: 'helpr' } }])(
+  'a misspelt name in %j stops the start',
+  async (server) => {
+    await expect(served([], { server })).rejects.toMatchObject({
+      code: 'invalid_config',
+      hint: 'Did you mean "helper"?',
+    });
+  },
+);

@@ -15,8 +15,10 @@ interface Line {
 
 /** Reads CSV as spreadsheets save it. The header is the first row that has every wanted column. */
 export function readCsv(text: string, wanted: string[]): Table {
-  const { delimiter, position } = findHeader(text, wanted);
-  const [header, ...lines] = linesOf(text, delimiter).slice(position) as [Line, ...Line[]];
+  const { delimiter, position, lines: top } = findHeader(text, wanted);
+  // Spaces at the start of a cell are its own, unless the header shows that they were typed after each delimiter.
+  const ltrim = top[position]?.cells[1]?.startsWith(' ') ?? false;
+  const [header, ...lines] = linesOf(text, { delimiter, ltrim }).slice(position) as [Line, ...Line[]];
   const columns = columnNames(header, lines, wanted);
   const repeatsHeader = ({ cells }: Line): boolean => cells.length > 1 && cells.join('\0') === header.cells.join('\0');
   return {
@@ -27,9 +29,9 @@ export function readCsv(text: string, wanted: string[]): Table {
 }
 
 /** Of the delimiters under which there is a header, the right one gives the widest, then the fewest uneven rows. */
-function findHeader(text: string, wanted: string[]): { delimiter: string; position: number } {
+function findHeader(text: string, wanted: string[]): { delimiter: string; position: number; lines: Line[] } {
   const readings = DELIMITERS.map((delimiter) => {
-    const lines = linesOf(text, delimiter, HEAD_ROWS);
+    const lines = linesOf(text, { delimiter }, HEAD_ROWS);
     const position = lines.findIndex(({ cells }) => wanted.every((name) => cells.map(nameKey).includes(nameKey(name))));
     const width = lines[position]?.cells.length ?? 0;
     const uneven = lines.slice(position).filter(({ cells }) => cells.length !== width).length;
@@ -46,9 +48,9 @@ function findHeader(text: string, wanted: string[]): { delimiter: string; positi
 }
 
 /** The rows that are not empty. With `most`, it is only a trial, which passes over what it cannot read. */
-function linesOf(text: string, delimiter: string, most?: number): Line[] {
+function linesOf(text: string, dialect: { delimiter: string; ltrim?: boolean }, most?: number): Line[] {
   const options = {
-    delimiter,
+    ...dialect,
     relax_column_count: true,
     relax_quotes: true,
     skip_records_with_empty_values: true,

@@ -15,7 +15,7 @@ export function isJsonLines(file: string): boolean {
 /** Reads a batch file. `wanted` are the columns that the prompt uses, by which a CSV file's header is found. */
 export async function readTable(file: string, wanted: string[], encoding: string = 'utf-8'): Promise<Table> {
   const text = decode(file, await bytesOf(file), encoding);
-  const table = isJsonLines(file) ? readJsonLines(text) : readCsv(text, wanted);
+  const table = isJsonLines(file) || text.trim() === '' ? readJsonLines(text) : readCsv(text, wanted);
   if (table.rows.length === 0) throw badFile(`${file} has no rows.`, 'Add some, or name another file.');
   return table;
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import type { Command } from 'commander';
 import { callerOf } from '../../server/auth.js';
-import { offersOf } from '../../server/mcp/offers.js';
+import { checkChosen } from '../../server/chosen.js';
 import { mcpServer } from '../../server/mcp/server.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 
@@ -16,7 +16,7 @@ export function define(command: Command): void {
 
 async function run({ reach, options, signal }: RuntimeSession<{ user?: string }>): Promise<void> {
   const caller = callerOf({ user: options.user ?? 'local', roles: [], domains: [], backend: false });
-  await offersOf(reach);
+  await checkChosen(reach);
   const served = serveStdio(() => mcpServer({ reach, caller }));
   await Promise.race([once(process.stdin, 'end'), once(signal, 'abort')]);
   await served.close();

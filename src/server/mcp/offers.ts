@@ -1,8 +1,8 @@
 import type { Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { didYouMean } from '../../base/nearest.js';
-import { type Capabilities, ReachError, type Runtime } from '../../index.js';
+import type { Capabilities, Runtime } from '../../index.js';
 import { identifier, messageText } from '../../runtime/request.js';
+import { chosen } from '../chosen.js';
 
 /** What an MCP client is offered under one name. `target` is the runtime's own name for it. */
 export interface Offer {
@@ -41,17 +41,6 @@ export async function offersOf(reach: Runtime): Promise<Map<string, Offer>> {
     byName.set(name, { ...offer, listing: { ...offer.listing, name } });
   }
   return byName;
-}
-
-function chosen<Item extends { name: string }>(items: Item[], name: string, noun: string): Item {
-  const item = items.find((each) => each.name === name);
-  if (item) return item;
-  const hint = didYouMean(
-    name,
-    items.map((each) => each.name),
-  );
-  const message = `\`server.mcp\` names the ${noun} "${name}", which does not exist.`;
-  throw new ReachError({ code: 'invalid_config', message, hint });
 }
 
 function agentOffer({ name, description }: Capabilities['agents'][number]): Offer {

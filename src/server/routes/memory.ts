@@ -25,7 +25,7 @@ const place = z.object({
 });
 
 const searching = z.object({
-  query: z.string().min(1).max(10_000),
+  query: z.string().min(1).max(1000),
   limit: paging.shape.limit.describe('10 unless stated.'),
 });
 
