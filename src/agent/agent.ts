@@ -34,7 +34,7 @@ export interface Agent extends Omit<AgentParts, 'tools' | 'output'> {
 
 /** Puts an agent together. Its tools are sorted, so that their order can never spoil a provider's cache. */
 export function assembleAgent(parts: AgentParts): Agent {
-  const tools = parts.tools.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const tools = parts.tools.toSorted(inOrder);
   const output = parts.output && checkerOf(parts.output, `the output of the agent "${parts.name}"`);
   const prompt = {
     system: systemPrompt(parts.instructions, { readsExternal: tools.length > 0, outputSchema: output?.jsonSchema }),
@@ -50,10 +50,15 @@ export function assembleAgent(parts: AgentParts): Agent {
   };
 }
 
+/** Small models reach for the first tool, so one that is seldom of use comes last. */
+function inOrder(a: Tool, b: Tool): number {
+  return Number(a.cue !== undefined) - Number(b.cue !== undefined) || (a.name < b.name ? -1 : 1);
+}
+
 /** A tool as a model sees it. */
-export function specOf({ name, description, input }: Tool): ToolSpec {
+export function specOf({ name, description, input, cue }: Tool): ToolSpec {
   const { jsonSchema } = checkerOf(input, `the tool "${name}"`);
-  return { name, description, parameters: JSON.parse(JSON.stringify(jsonSchema, withoutNoise)) };
+  return { name, description, parameters: JSON.parse(JSON.stringify(jsonSchema, withoutNoise)), ...(cue && { cue }) };
 }
 
 /** Schema libraries write keywords that say nothing, and a model would pay for them on every request. */

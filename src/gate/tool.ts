@@ -123,6 +123,8 @@ export interface Tool<Args = never, Data = unknown> {
   secrets?: readonly string[];
   /** The same call may rightly give the same result many times, so a repeat is not a lack of progress. */
   polling?: boolean;
+  /** The tool is of no use until the conversation has this text. It is listed after the others. */
+  cue?: string;
   /** 15 s unless stated. The clock stops during nested calls. */
   timeoutMs?: number;
   /** For a read or an idempotent tool: 3 retries unless stated, the first after 1 s and each after twice as long. */

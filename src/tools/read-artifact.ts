@@ -10,22 +10,23 @@ const CONTINUES = /^\[Continues ([0-9a-f]{12})\]\n/;
 /** Reads on in a result that was too long to show, or in turns that were summarised. */
 export const readArtifact: Tool = defineTool({
   name: 'read_artifact',
-  description: 'Read more of a long text that came with a handle: the passages that match a query, or from an offset.',
+  description: 'Only for an earlier result that was cut short: gives more of it, by query or from an offset.',
   input: z.object({
-    handle: z.string(),
+    handle: z.string().describe('The 12-character code at the end of that result'),
     query: z.string().optional(),
     offset: z.number().min(0).optional(),
     length: z.number().min(1).max(MOST_CHARS).optional(),
   }),
   effect: 'read',
   echoes: true,
+  cue: 'read_artifact(',
   maxChars: MOST_CHARS + 500,
   async run({ handle, query, offset = 0, length = RESULT_CHARS }, { run }): Promise<string | ToolFailure> {
     const text = /^[0-9a-f]{12,64}$/.test(handle) ? await run.artifact(handle) : undefined;
     if (text === undefined) {
       return toolFailure('not_found', {
-        message: 'No text has that handle.',
-        hint: 'Copy it exactly from the result.',
+        message: 'No earlier result has that handle.',
+        hint: 'Copy a handle exactly. To open a URL or a file, use the tool for that instead.',
       });
     }
     if (!query?.trim()) return readRange(handle, text, Math.floor(offset), Math.floor(length));

@@ -56,8 +56,11 @@ export async function writeReply(engine: Engine, request: ModelRequest): Promise
     usage.outputTokens += passage.tokens;
   }
 
-  await pass(outputSchema && replyGrammar(prompt.tools, outputSchema));
-  if (call && !outputSchema) await pass(replyGrammar(prompt.tools));
+  const usable = prompt.tools.filter(
+    ({ cue }) => !cue || messages.some((said) => 'text' in said && said.text.includes(cue)),
+  );
+  await pass(outputSchema && replyGrammar(usable, outputSchema));
+  if (call && !outputSchema) await pass(usable.length > 0 ? replyGrammar(usable) : PROSE_GRAMMAR);
   // A model that never learnt to read results would make the same call for ever, so it is made to answer.
   if (!engine.readsResults && repeatsSuccess(call, messages)) {
     await pass(outputSchema ? replyGrammar([], outputSchema) : PROSE_GRAMMAR);

@@ -30,17 +30,14 @@ export function parseCall(text: string): Omit<ToolCall, 'id'> | undefined {
 
 function systemText({ system, tools }: Prompt): string {
   if (tools.length === 0) return system;
-  const list = tools.map((tool) => JSON.stringify({ type: 'function', function: tool }, withoutNoise));
+  const list = tools.map(({ cue, ...tool }) => JSON.stringify({ type: 'function', function: tool }, withoutNoise));
   return `${system}\n\n# Tools\n\nYou have access to the following tools:\n<tools>\n${list.join('\n')}\n</tools>\n\n${TOOL_INSTRUCTIONS}`;
 }
 
 /** Leaves out what schema libraries add and no model needs. On a processor, each line of it costs a second to read. */
 function withoutNoise(key: string, value: unknown): unknown {
   const isNoise =
-    key === '$schema' ||
-    (key === 'additionalProperties' && value === false) ||
-    (key === 'minLength' && value === 1) ||
-    (typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER);
+    key === '$schema' || (key === 'additionalProperties' && value === false) || (key === 'minLength' && value === 1);
   return isNoise ? undefined : value;
 }
 
