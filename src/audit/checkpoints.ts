@@ -86,6 +86,7 @@ export class Checkpoints {
 
   async #append(contentOf: (sql: Sql) => Promise<Pick<Checkpoint, 'seals' | 'erased'>>): Promise<void> {
     const head = await this.#database.transaction(async (sql) => {
+      await sql.lock('checkpoints');
       const known = this.signer.readHead() ?? { number: 0, digest: '' };
       const [stored] = await sql.query<CheckpointRow>(
         'SELECT number, body FROM checkpoints ORDER BY number DESC LIMIT 1',

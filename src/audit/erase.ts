@@ -79,6 +79,7 @@ async function removeUnused(database: Database, owner: string, handles: Set<stri
   const since = Date.now();
   await spareUsed(database, 'number > ?', 0);
   await database.transaction(async (sql) => {
+    await sql.lock(`artifacts ${owner}`);
     await spareUsed(
       sql,
       '(SELECT at FROM events WHERE task = tasks.id ORDER BY seq DESC LIMIT 1) >= ?',

@@ -34,6 +34,12 @@ export class Signer {
     return key && createPublicKey(key).export({ type: 'spki', format: 'der' }).toString('base64');
   }
 
+  /** Makes the key unless there is one, and gives its public half. */
+  create(): string {
+    if (!this.#load()) this.#create();
+    return this.publicKey as string;
+  }
+
   sign(text: string): string {
     return sign(null, Buffer.from(text), this.#load() ?? this.#create()).toString('base64');
   }

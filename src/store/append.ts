@@ -22,6 +22,7 @@ export interface Entry {
 export interface Append {
   lease: Lease;
   agent: string;
+  thread: string | undefined;
   entries: Entry[];
   artifacts: { id: string; content: string }[];
 }
@@ -43,13 +44,27 @@ export async function append(sql: Sql, { lease, entries, artifacts }: Append): P
   for (const { event, payload, hash } of entries) {
     const { seq, at, type, path } = event;
     await sql.execute(INSERT_EVENT, lease.task, seq, at, type, path, payload, hash);
-    if (!INDEXED.test(type) || event.copied) continue;
-    // It is the last event of its run, and the task does not wait after all.
-    if (type === 'task.waiting' && (await hasMail(sql, lease.task))) return 'answered';
-    await index(sql, lease.task, event);
-    if (IS_ANNOUNCED.has(type)) await announce(sql, lease, event);
+    if (isIndexed(event) && !(await indexEvent(sql, lease, event))) return 'answered';
   }
   return 'stored';
+}
+
+/** Whether an event may change the tables that index the journal. */
+export function isIndexed({ type, copied }: StoredEvent): boolean {
+  return INDEXED.test(type) && !copied;
+}
+
+/** Makes those changes. Gives false for a task that was about to wait, which is its run's last event, but has mail. */
+export async function indexEvent(sql: Sql, lease: Lease, event: StoredEvent): Promise<boolean> {
+  if (event.type === 'task.waiting' && (await hasMail(sql, lease.task))) return false;
+  await index(sql, lease.task, event);
+  if (IS_ANNOUNCED.has(event.type)) await announce(sql, lease, event);
+  return true;
+}
+
+/** Holds back appends to a task until this transaction ends. */
+export async function lockTask(sql: Sql, task: string): Promise<void> {
+  await sql.execute('UPDATE tasks SET epoch = epoch WHERE id = ?', task);
 }
 
 const INDEXED = /^(task|approval|question)\./;

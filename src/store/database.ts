@@ -9,6 +9,12 @@ export interface Sql {
   execute(text: string, ...parameters: Parameter[]): Promise<number>;
 }
 
+/** SQL within a transaction. SQLite runs one at a time, but PostgreSQL does not. */
+export interface Transaction extends Sql {
+  /** Waits for every other transaction that has locked one of these names. Lock before reading what a write depends on. */
+  lock(...names: string[]): Promise<void>;
+}
+
 /** How far a commit must have got before it resolves. */
 export type Durability =
   /** Survives the death of this process. */
@@ -18,7 +24,10 @@ export type Durability =
 
 /** A connection to the store's database. */
 export interface Database extends Sql {
-  /** Commits everything that `work` does, or nothing. `work` must use the `sql` it is given and wait for nothing else. */
-  transaction<T>(work: (sql: Sql) => Promise<T>, durability?: Durability): Promise<T>;
+  /**
+   * Commits everything that `work` does, or nothing. `work` must use the `sql` it is given and wait for nothing else.
+   * It is run again if a lost connection rolls it back.
+   */
+  transaction<T>(work: (sql: Transaction) => Promise<T>, durability?: Durability): Promise<T>;
   close(): Promise<void>;
 }

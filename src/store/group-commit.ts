@@ -11,15 +11,21 @@ export interface Writer {
   failed(error: unknown): void;
 }
 
+/** What came of one task's part in a commit. */
+export type Committed = AppendResult | Error;
+
+/** Commits a group of appends, and says what came of each. */
+export type Appender = (appends: Append[]) => Promise<Committed[]>;
+
 /** Commits what all tasks have appended in one transaction for each turn of the event loop. */
 export class GroupCommit {
-  readonly #database: Database;
+  readonly #appender: Appender;
   readonly #listeners = new Set<(committed: Append) => void>();
   #waiting = new Set<Writer>();
   #flushing: Promise<void> | undefined;
 
-  constructor(database: Database) {
-    this.#database = database;
+  constructor(appender: Appender) {
+    this.#appender = appender;
   }
 
   /** Puts a writer into the next commit. */
@@ -51,24 +57,30 @@ export class GroupCommit {
 
   async #commit(writers: Writer[]): Promise<void> {
     const appends = writers.map((writer) => writer.take());
-    const toDisk = appends.some(({ entries }) => entries.some(({ event }) => mustSurvivePowerLoss(event)));
-    const results: AppendResult[] = [];
-    try {
-      await this.#database.transaction(
-        async (sql) => {
-          for (const each of appends) results.push(await append(sql, each));
-        },
-        toDisk ? 'disk' : 'process',
-      );
-    } catch (error) {
-      for (const writer of writers) writer.failed(error);
-      return;
+    const results = await this.#appender(appends).catch((error: Error) => appends.map(() => error));
+    for (const [position, writer] of writers.entries()) {
+      const result = results[position] as Committed;
+      if (typeof result === 'string') writer.stored(result);
+      else writer.failed(result);
     }
-    for (const [position, writer] of writers.entries()) writer.stored(results[position] as AppendResult);
-    for (const listener of this.#listeners) {
-      for (const [position, each] of appends.entries()) if (results[position] !== 'stale') listener(each);
-    }
+    const written = appends.filter((_, position) => results[position] === 'stored' || results[position] === 'answered');
+    for (const listener of this.#listeners) for (const each of written) listener(each);
   }
+}
+
+/** Appends a group task by task, which is quickest where a statement costs no round trip. */
+export function plainAppender(database: Database): Appender {
+  return (appends): Promise<Committed[]> => {
+    const toDisk = appends.some(({ entries }) => entries.some(({ event }) => mustSurvivePowerLoss(event)));
+    return database.transaction(
+      async (sql) => {
+        const results: AppendResult[] = [];
+        for (const each of appends) results.push(await append(sql, each));
+        return results;
+      },
+      toDisk ? 'disk' : 'process',
+    );
+  };
 }
 
 /** What a user was told, and what the world may have seen. Anything else can be done again if it is lost. */

@@ -1,9 +1,11 @@
 import type { Payloads } from '../journal/events.js';
 import { pendingOf } from '../journal/folds.js';
 import type { Pending } from '../journal/task.js';
+import { lockTask } from './append.js';
 import type { Database, Sql } from './database.js';
 import { type EventRow, readEvent } from './journals.js';
 import { VISIBLE } from './members.js';
+import type { Cluster } from './postgres/cluster.js';
 
 /** A person's answer, as the event that it will become. */
 export type Answer =
@@ -24,9 +26,11 @@ export interface PendingFilter {
 /** Where any process leaves answers and cancels, since only a task's holder may append to its journal. */
 export class Inbox {
   readonly #database: Database;
+  readonly #cluster: Cluster | undefined;
 
-  constructor(database: Database) {
+  constructor(database: Database, cluster: Cluster | undefined) {
     this.#database = database;
+    this.#cluster = cluster;
   }
 
   /** The approvals and questions that have no answer, oldest first. */
@@ -47,26 +51,15 @@ export class Inbox {
 
   /** Answers a request. Only the first answer counts: any other gives false. */
   answer(task: string, answer: Answer): Promise<boolean> {
-    return this.#database.transaction(async (sql) => {
-      const changed = await sql.execute(
-        'UPDATE inbox SET answer = ? WHERE id = ? AND answer IS NULL',
-        ...[JSON.stringify(answer), answer.payload.id],
-      );
-      if (changed === 1) await wake(sql, task);
-      return changed === 1;
-    });
+    const fillIn = 'UPDATE inbox SET answer = ? WHERE id = ? AND answer IS NULL';
+    return this.#post(task, (sql) => sql.execute(fillIn, JSON.stringify(answer), answer.payload.id));
   }
 
   /** Asks for a task to be cancelled, unless it has ended. */
-  cancel(task: string): Promise<void> {
-    return this.#database.transaction(async (sql) => {
-      await sql.execute(
-        `INSERT INTO inbox SELECT id, id, 0, 'cancel', '{"type":"cancel"}' FROM tasks
-         WHERE id = ? AND status IN ('queued', 'running', 'waiting') ON CONFLICT DO NOTHING`,
-        task,
-      );
-      await wake(sql, task);
-    });
+  async cancel(task: string): Promise<void> {
+    const ask = `INSERT INTO inbox SELECT id, id, 0, 'cancel', '{"type":"cancel"}' FROM tasks
+      WHERE id = ? AND status IN ('queued', 'running', 'waiting') ON CONFLICT DO NOTHING`;
+    await this.#post(task, (sql) => sql.execute(ask, task));
   }
 
   /** The mail that no holder has yet put into a journal, for one task or for all. */
@@ -77,8 +70,17 @@ export class Inbox {
     );
     return rows.map((row) => ({ task: row.task, seq: row.seq, ...JSON.parse(row.answer) }));
   }
-}
 
-function wake(sql: Sql, task: string): Promise<number> {
-  return sql.execute("UPDATE tasks SET status = 'queued' WHERE id = ? AND status = 'waiting'", task);
+  /** Under the lock, either a holder that is about to wait sees the mail, or this sees that the task waits. */
+  async #post(task: string, write: (sql: Sql) => Promise<number>): Promise<boolean> {
+    const posted = await this.#database.transaction(async (sql) => {
+      await lockTask(sql, task);
+      if ((await write(sql)) === 0) return false;
+      const woken = await sql.execute("UPDATE tasks SET status = 'queued' WHERE id = ? AND status = 'waiting'", task);
+      if (woken === 1) await this.#cluster?.queue.enqueue(sql, [task]);
+      return true;
+    });
+    if (posted) this.#cluster?.node.signals.send('work');
+    return posted;
+  }
 }

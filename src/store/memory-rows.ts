@@ -46,6 +46,7 @@ export class MemoryRows {
 
   put(scope: string, memories: IndexedMemory[]): Promise<void> {
     return this.database.transaction(async (sql) => {
+      await sql.lock(`memories ${scope}`);
       for (const memory of memories) {
         const { id, kind, text, at, source, agent = null, thread = null, supersededBy = null } = memory;
         const values = [

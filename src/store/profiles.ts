@@ -18,6 +18,7 @@ export class Profiles {
   /** Sets the given fields, and removes those that are null. */
   update(user: string, fields: JsonObject): Promise<void> {
     return this.#database.transaction(async (sql) => {
+      await sql.lock(`profile ${user}`);
       for (const [field, value] of Object.entries(fields)) {
         await sql.execute('DELETE FROM profiles WHERE owner = ? AND field = ?', user, field);
         if (value !== null)

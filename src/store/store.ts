@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { Aliases } from './aliases.js';
 import type { Database } from './database.js';
-import { GroupCommit } from './group-commit.js';
+import { type Appender, GroupCommit, plainAppender } from './group-commit.js';
 import { Inbox } from './inbox.js';
 import { Journals } from './journals.js';
+import type { Cluster } from './postgres/cluster.js';
 import type { Presence } from './presence.js';
 import { Profiles } from './profiles.js';
 import { Resources } from './resources.js';
@@ -21,14 +22,17 @@ export class Store {
   readonly aliases: Aliases;
   readonly resources: Resources;
   readonly profiles: Profiles;
+  /** There when the store is on PostgreSQL. */
+  readonly cluster: Cluster | undefined;
   readonly #presence: Presence;
 
-  constructor(database: Database, presence: Presence) {
+  constructor(database: Database, presence: Presence, shared?: { cluster: Cluster; appender: Appender }) {
+    this.cluster = shared?.cluster;
     this.database = database;
-    this.commits = new GroupCommit(database);
+    this.commits = new GroupCommit(shared?.appender ?? plainAppender(database));
     this.journals = new Journals(database);
     this.tasks = new Tasks(database, presence);
-    this.inbox = new Inbox(database);
+    this.inbox = new Inbox(database, this.cluster);
     this.resources = new Resources(database, presence);
     this.profiles = new Profiles(database);
     this.aliases = new Aliases(database);
@@ -37,14 +41,20 @@ export class Store {
 
   async close(): Promise<void> {
     await this.commits.idle();
+    await this.cluster?.queue.close();
     await this.database.close();
     await this.#presence.close();
   }
 }
 
+/** Where the embedded store of a data folder is. */
+export function embeddedFile(folder: string): string {
+  return join(folder, 'reach.db');
+}
+
 /** Opens the embedded store in a data folder. It is safe for several processes at once. */
 export async function openStore(folder: string): Promise<Store> {
-  const database = await openSqlite(join(folder, 'reach.db'));
+  const database = await openSqlite(embeddedFile(folder));
   return new Store(database, new FileLockPresence(join(folder, 'holders')));
 }
 

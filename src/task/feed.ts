@@ -26,6 +26,11 @@ class Subscription {
       this.#wake = deferred();
       await this.#wake.promise;
     }
+    return this.take();
+  }
+
+  /** Everything since the last call, without waiting. */
+  take(): TaskEvent[] {
     const events = this.#queue;
     this.#queue = [];
     return events;
@@ -55,9 +60,10 @@ class Subscription {
 
 /** A running task's events for its readers: text as it arrives, and stored events once they are committed. */
 export class Feed {
+  /** Hears of each delta, with its place in its reply. */
+  onText: ((path: string, offset: number, text: string) => void) | undefined;
   readonly #events: readonly StoredEvent[];
   readonly #subscriptions = new Set<Subscription>();
-  /** The text so far of each reply that is still arriving. */
   readonly #partial = new Map<string, string>();
   #published: number;
   #ended = false;
@@ -66,6 +72,11 @@ export class Feed {
   constructor(events: readonly StoredEvent[]) {
     this.#events = events;
     this.#published = events.length;
+  }
+
+  /** The text so far of each reply that is still arriving. */
+  get partial(): ReadonlyMap<string, string> {
+    return this.#partial;
   }
 
   /** Starts after the event with `seq`. */
@@ -83,7 +94,9 @@ export class Feed {
 
   text(path: string, text: string): void {
     if (text === '') return;
-    this.#partial.set(path, (this.#partial.get(path) ?? '') + text);
+    const before = this.#partial.get(path) ?? '';
+    this.#partial.set(path, before + text);
+    this.onText?.(path, before.length, text);
     this.#send({ type: 'text.delta', path, text });
   }
 
@@ -92,7 +105,11 @@ export class Feed {
   }
 
   publish(event: StoredEvent): void {
-    if (event.type === 'model.finished') this.#completeText(event.path, spokenText(event));
+    if (event.type === 'model.finished') {
+      // The model may not have streamed, or a hook may have changed its text.
+      this.replace(event.path, spokenText(event));
+      this.#partial.delete(event.path);
+    }
     this.#published = event.seq;
     this.#send(event);
   }
@@ -102,11 +119,10 @@ export class Feed {
     for (const subscription of this.#subscriptions) subscription.end();
   }
 
-  /** Makes the deltas add up to the reply, also when the model did not stream or a hook changed its text. */
-  #completeText(path: string, text: string): void {
+  /** Makes the deltas at a path add up to `text`. */
+  replace(path: string, text: string): void {
     if (!text.startsWith(this.#partial.get(path) ?? '')) this.withdraw(path);
     this.text(path, text.slice(this.#partial.get(path)?.length));
-    this.#partial.delete(path);
   }
 
   #send(event: TaskEvent): void {

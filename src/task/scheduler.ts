@@ -3,23 +3,20 @@ import { failureOf, ReachError } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
 import type { Submission, Task } from '../journal/task.js';
 import type { Answer } from '../store/inbox.js';
+import { type Bounds, Shares } from '../store/shares.js';
 import type { Store } from '../store/store.js';
 import type { TaskRow } from '../store/tasks.js';
+import type { Worker } from './cluster/worker.js';
 import { copyInto, type Seed } from './copy.js';
 import { Execution, type Program } from './execution.js';
 import { keepImages } from './images.js';
 import { LiveJournal } from './live-journal.js';
 import { MailRound } from './mail-round.js';
-import { Shares } from './shares.js';
 import { ThreadTurns } from './thread-turns.js';
 
 /** What a scheduler needs from the runtime. */
-export interface SchedulerOptions {
+export interface SchedulerOptions extends Bounds {
   store: Store;
-  runningTasks: number;
-  queuedTasks: number;
-  /** How many of them one user may have. Unless stated, half for anyone but `local`. */
-  tasksPerUser?: number;
   /** Whether to take up tasks that another process has answered and cannot run. */
   adopts: boolean;
   /** The program that runs a task. Throws a `ReachError` if this runtime lacks its agent or tools. */
@@ -47,6 +44,8 @@ export class Scheduler {
   readonly #held = new Map<string, Held>();
   readonly #shares: Shares;
   readonly #taking = new Map<string, Promise<void>>();
+  readonly #onDrained = new Set<() => void>();
+  #worker: Promise<Worker | undefined> | undefined;
   #closed = false;
   #drained = false;
 
@@ -54,8 +53,8 @@ export class Scheduler {
     this.store = options.store;
     this.#options = options;
     this.#slots = new FairSemaphore(options.runningTasks);
-    this.#shares = new Shares(options.runningTasks + options.queuedTasks, options.tasksPerUser);
-    this.#mailRound = new MailRound(this, options.adopts);
+    this.#shares = new Shares(options);
+    this.#mailRound = new MailRound(this, options.adopts && !this.store.cluster);
   }
 
   get closed(): boolean {
@@ -71,9 +70,26 @@ export class Scheduler {
     return this.#held.get(id);
   }
 
-  /** Starts looking for other processes' answers and cancels. Holding a task does so too. */
+  /** Calls `listener` when closing is over, unless the function that this gives has been called. */
+  onDrained(listener: () => void): () => void {
+    this.#onDrained.add(listener);
+    return (): void => void this.#onDrained.delete(listener);
+  }
+
+  /** Whether a task is left to a cluster's workers, instead of running in the process that submits or answers it. */
+  isForWorkers({ origin }: Pick<Submission, 'origin'>): boolean {
+    return this.store.cluster !== undefined && origin !== 'cli';
+  }
+
+  /** Starts looking for other processes' answers and cancels and, in a cluster, for work. Any task does so too. */
   watchInbox(): void {
-    if (!this.#closed) this.#mailRound.start();
+    if (this.#closed) return;
+    this.#mailRound.start();
+    const { cluster } = this.store;
+    if (!cluster) return;
+    this.#worker ??= import('./cluster/worker.js').then(({ takePart }) =>
+      takePart(this, cluster, this.#options.runningTasks),
+    );
   }
 
   /**
@@ -83,20 +99,27 @@ export class Scheduler {
   async submit(submission: Submission, program: Program, start: { id?: string; seed?: Seed } = {}): Promise<string> {
     const answered = submission.thread !== undefined && (await this.#threads.interject(submission));
     if (answered) return answered;
-    this.#checkRoom();
-    this.#shares.check(submission);
+    if (this.#closed) throw runtimeClosed();
+    // A cluster counts over all its nodes, as it records the task.
+    const refusal = this.store.cluster ? undefined : this.#shares.refusal(submission);
+    if (refusal) throw refusal;
 
     const journal = new LiveJournal(this.store, this.store.tasks.firstLease(start.id ?? newTaskId(), submission.user));
     journal.append('', 'task.submitted', { ...submission, images: keepImages(journal, submission.images) });
     if (start.seed) copyInto(journal, start.seed);
     const committed = journal.committed();
-    this.#hold(new Execution(this.store, journal), program);
+    if (this.isForWorkers(submission)) this.watchInbox();
+    else this.#hold(new Execution(this.store, journal), program);
     await committed;
     return journal.lease.task;
   }
 
   /** Runs a task that nobody alive is running. Does nothing to one that is running, waiting or over. */
   async resume(id: string): Promise<void> {
+    if (this.store.cluster?.works === false) {
+      const row = await this.store.tasks.get(id);
+      if (row && this.isForWorkers(row)) return;
+    }
     await this.#take(id, async (row) => {
       const { first } = await this.store.journals.ends(row.id);
       return this.#options.programFor(first);
@@ -117,7 +140,9 @@ export class Scheduler {
   /** Gives false if the request already had an answer. */
   async answer(task: string, answer: Answer): Promise<boolean> {
     if (!(await this.store.inbox.answer(task, answer))) return false;
-    await this.tryResume(task);
+    const row = this.store.cluster && (await this.store.tasks.get(task));
+    if (row && this.isForWorkers(row)) this.watchInbox();
+    else await this.tryResume(task);
     await this.#deliverMail(task);
     return true;
   }
@@ -135,26 +160,19 @@ export class Scheduler {
   /** Lets running tasks go on for up to `drainMs`, then interrupts the rest, leaving them to be resumed. */
   async close(drainMs: number, linger?: () => Promise<void>): Promise<void> {
     this.#closed = true;
+    const worker = await this.#worker;
+    await worker?.stopFetching();
     await Promise.allSettled(this.#taking.values());
     const interrupt = setTimeout(() => {
       for (const { execution } of this.#held.values()) execution.stop({ kind: 'interrupted' });
     }, drainMs);
     await Promise.allSettled([...this.#held.values()].map(({ done }) => done));
     clearTimeout(interrupt);
+    await worker?.close();
     await linger?.();
     this.#drained = true;
+    for (const listener of this.#onDrained) listener();
     await this.#mailRound.stop();
-  }
-
-  #checkRoom(): void {
-    if (this.#closed) throw runtimeClosed();
-    const { runningTasks, queuedTasks } = this.#options;
-    if (this.#held.size < runningTasks + queuedTasks) return;
-    throw new ReachError({
-      code: 'queue_full',
-      message: `The queue is full: ${queuedTasks} tasks are waiting to start.`,
-      hint: 'Try again shortly, or raise `limits.queuedTasks`.',
-    });
   }
 
   /** Takes a task's lease if it is free. Takers of one task go one after another, so that it is held once. */

@@ -61,7 +61,7 @@ export class ThreadTurns {
     if (scheduler.held(front.id)) return this.#stopOf(front.id, signal);
 
     const abandoned = front.status !== 'waiting' && !(await scheduler.store.tasks.isHeldElsewhere(front));
-    if (!abandoned || scheduler.closed) return sleep(POLL_MS, signal);
+    if (!abandoned || scheduler.closed || scheduler.isForWorkers(front)) return sleep(POLL_MS, signal);
     // Someone who interrupted a task at a terminal and then wrote again does not want the old one back.
     if (front.origin === 'cli') return scheduler.cancel(front.id);
     if (!(await scheduler.tryResume(front.id))) throw threadBlocked(front);

@@ -33,9 +33,8 @@ export async function waitForTask(scheduler: Scheduler, id: string, signal?: Abo
   for (;;) {
     signal?.throwIfAborted();
     const held = scheduler.held(id);
-    const task = held ? await outcomeOf(scheduler, held) : await readIfSettled(scheduler, id);
+    const task = held ? await outcomeOf(scheduler, held) : await awaitElsewhere(scheduler, id);
     if (task) return task;
-    if (!scheduler.held(id)) await sleep(POLL_MS);
   }
 }
 
@@ -56,6 +55,7 @@ export async function* watchTask(
       try {
         for (let events = await subscription.next(); events.length > 0; events = await subscription.next()) {
           for (const event of events) {
+            if ('seq' in event && event.seq <= after) continue;
             if ('seq' in event) after = event.seq;
             yield event;
           }
@@ -65,6 +65,16 @@ export async function* watchTask(
         feed.unsubscribe(subscription);
       }
       if (signal?.aborted || (await outcomeOf(scheduler, held))) return;
+      for (const path of feed.partial.keys()) yield { type: 'text.withdrawn', path };
+      continue;
+    }
+
+    const signals = scheduler.store.cluster?.node.signals;
+    if (signals) {
+      const { followElsewhere } = await import('./cluster/follow.js');
+      const reached = yield* followElsewhere(scheduler, signals, { id, after, signal });
+      if (reached === undefined) return;
+      after = reached;
       continue;
     }
 
@@ -78,6 +88,15 @@ export async function* watchTask(
   }
 }
 
+/** Gives a task that is not held here if it has ended or waits, or else nothing once it is worth looking again. */
+async function awaitElsewhere(scheduler: Scheduler, id: string): Promise<Task | undefined> {
+  const signals = scheduler.store.cluster?.node.signals;
+  if (signals) return (await import('./cluster/follow.js')).awaitSettled(scheduler, signals, id);
+  const task = await readIfSettled(scheduler, id);
+  if (!task && !scheduler.held(id)) await sleep(POLL_MS);
+  return task;
+}
+
 /** The task that a run here left, or nothing if it goes on in another run. */
 async function outcomeOf(scheduler: Scheduler, { done }: Held): Promise<Task | undefined> {
   try {
@@ -89,7 +108,8 @@ async function outcomeOf(scheduler: Scheduler, { done }: Held): Promise<Task | u
   }
 }
 
-async function readIfSettled(scheduler: Scheduler, id: string): Promise<Task | undefined> {
+/** A task as the store has it, if it has ended or waits. */
+export async function readIfSettled(scheduler: Scheduler, id: string): Promise<Task | undefined> {
   const row = await findTask(scheduler, id);
   const task = isSettled(row.status) ? await readTask(scheduler.store, row) : undefined;
   // It may have been answered between the two reads.

@@ -1,6 +1,7 @@
 import { FairSemaphore } from '../../base/fair-semaphore.js';
 import { sleep } from '../../base/sleep.js';
-import type { ProviderConfig } from '../config.js';
+import type { Rates } from '../../store/postgres/rates.js';
+import type { Settings } from '../settings.js';
 import { type Booking, Rate } from './rate.js';
 
 const DEFAULT_OVERFLOW_AT = 100;
@@ -16,8 +17,13 @@ export class Limiter {
   /** Only its holder waits for the rate, so a throttled provider ties up none of the shared slots. */
   readonly #turn = new FairSemaphore(1);
   readonly #overflowAt: number;
+  readonly #provider: string;
+  readonly #cluster: Rates | undefined;
 
-  constructor(config: ProviderConfig, shared: FairSemaphore) {
+  /** With `cluster`, the provider's stated limits hold for all nodes together. */
+  constructor(config: Settings, shared: FairSemaphore, cluster?: Rates) {
+    this.#provider = config.provider;
+    this.#cluster = cluster;
     this.rate = new Rate(config);
     this.#shared = shared;
     this.#own = new FairSemaphore(config.concurrency ?? Infinity);
@@ -51,6 +57,14 @@ export class Limiter {
     this.#own.release();
   }
 
+  /** Replaces the estimate for a call that succeeded. */
+  settle(booking: Booking, tokens: number): void {
+    this.rate.settle(performance.now(), booking, tokens);
+    // If this fails, the estimate stands.
+    if (booking.shared !== undefined && this.rate.stated?.tokenLimit !== Infinity)
+      this.#cluster?.settle(booking.shared, tokens).catch(() => {});
+  }
+
   async #enterInTurn(user: string, tokens: number, signal: AbortSignal): Promise<Booking> {
     await this.#turn.acquire(user, signal);
     try {
@@ -61,12 +75,25 @@ export class Limiter {
           continue;
         }
         await this.#shared.acquire(user, signal);
-        const now = performance.now();
-        if (this.rate.waitMs(now, tokens) === 0) return this.rate.book(now, tokens);
-        this.#shared.release();
+        let booking: Booking | undefined;
+        try {
+          if (this.rate.waitMs(performance.now(), tokens) === 0) booking = await this.#book(tokens, signal);
+        } finally {
+          if (!booking) this.#shared.release();
+        }
+        if (booking) return booking;
       }
     } finally {
       this.#turn.release();
     }
+  }
+
+  /** Gives nothing, after a pause, if other nodes have used up the provider's limits. */
+  async #book(tokens: number, signal: AbortSignal): Promise<Booking | undefined> {
+    const { stated } = this.rate;
+    if (!this.#cluster || !stated) return this.rate.book(performance.now(), tokens);
+    const { waitMs, booking: shared } = await this.#cluster.book({ provider: this.#provider, tokens, ...stated });
+    if (waitMs > 0) await sleep(waitMs, signal);
+    return shared === undefined ? undefined : Object.assign(this.rate.book(performance.now(), tokens), { shared });
   }
 }

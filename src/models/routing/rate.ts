@@ -12,6 +12,8 @@ const BRAKE_MS = { least: 10, most: 2000 };
 export interface Booking {
   readonly at: number;
   tokens: number;
+  /** Its number in the cluster's count, if there is one. */
+  shared?: number | undefined;
 }
 
 /** When a provider may next be called. It is told the time, in milliseconds, and never waits itself. */
@@ -35,6 +37,12 @@ export class Rate {
   /** Whether any call might have to wait. */
   get limited(): boolean {
     return this.#intervalMs > 0 || this.#brakeMs > 0 || this.#tokenLimit < Infinity;
+  }
+
+  /** The limits that the provider states, if any. */
+  get stated(): { intervalMs: number; tokenLimit: number; windowMs: number } | undefined {
+    if (this.#intervalMs === 0 && this.#tokenLimit === Infinity) return undefined;
+    return { intervalMs: this.#intervalMs, tokenLimit: this.#tokenLimit, windowMs: WINDOW_MS };
   }
 
   /** How long a call must wait. One that is larger than the whole limit goes alone, for the provider to judge. */

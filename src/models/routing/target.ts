@@ -88,7 +88,7 @@ export class Target {
     } finally {
       this.#limiter.leave();
     }
-    rate.settle(performance.now(), booking, reply.usage.inputTokens + reply.usage.outputTokens);
+    this.#limiter.settle(booking, reply.usage.inputTokens + reply.usage.outputTokens);
     this.#breaker.succeeded();
     this.#hasAnswered = true;
     return this.#accept(reply, call);

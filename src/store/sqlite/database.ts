@@ -1,9 +1,9 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
-import type { Database, Durability, Parameter, Sql } from '../database.js';
+import type { Database, Durability, Parameter, Transaction } from '../database.js';
 import { storeError } from './errors.js';
 
 /** Runs statements at once, preparing each text one time. */
-class Statements implements Sql {
+class Statements implements Transaction {
   readonly #prepared = new Map<string, StatementSyncInstance>();
   readonly #connection: DatabaseSyncInstance;
 
@@ -18,6 +18,9 @@ class Statements implements Sql {
   async execute(text: string, ...parameters: Parameter[]): Promise<number> {
     return this.prepare(text).run(...parameters).changes;
   }
+
+  /** A transaction already has the whole database. */
+  async lock(): Promise<void> {}
 
   prepare(text: string): StatementSyncInstance {
     let statement = this.#prepared.get(text);
@@ -56,7 +59,7 @@ export class SqliteDatabase implements Database {
     return this.transaction((sql) => sql.execute(text, ...parameters));
   }
 
-  transaction<T>(work: (sql: Sql) => Promise<T>, durability: Durability = 'disk'): Promise<T> {
+  transaction<T>(work: (sql: Transaction) => Promise<T>, durability: Durability = 'disk'): Promise<T> {
     return this.#inTurn(async () => {
       this.#setDurability(durability);
       this.#statements.prepare('BEGIN IMMEDIATE').run();

@@ -2,8 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { ReachError } from '../../base/error.js';
-import { MIGRATIONS } from '../migrations/index.js';
+import { checkVersion, MIGRATIONS } from '../migrations/index.js';
 import { SqliteDatabase } from './database.js';
 import { isBusy, storeError } from './errors.js';
 
@@ -27,12 +26,8 @@ export async function openSqlite(file: string): Promise<SqliteDatabase> {
 
 function knownVersion(connection: DatabaseSyncInstance, file: string): number {
   const version: number = connection.prepare('PRAGMA user_version').get().user_version;
-  if (version <= MIGRATIONS.length) return version;
-  throw new ReachError({
-    code: 'store_too_new',
-    message: `The store ${file} is version ${version}, and this Agent-Reach reads up to version ${MIGRATIONS.length}.`,
-    hint: 'Upgrade Agent-Reach, or set `data` to another folder. The store has not been changed.',
-  });
+  checkVersion(version, `The store ${file}`);
+  return version;
 }
 
 /** SQLite does not wait for the lock when two processes make this switch at the same moment, so we do. */
@@ -51,6 +46,7 @@ async function useWriteAheadLog(connection: DatabaseSyncInstance): Promise<void>
 function migrate(connection: DatabaseSyncInstance, file: string): void {
   connection.exec('BEGIN IMMEDIATE');
   // Read again under the lock: another process may have got here first.
-  for (const migration of MIGRATIONS.slice(knownVersion(connection, file))) connection.exec(migration);
+  for (const { shared, sqlite = '' } of MIGRATIONS.slice(knownVersion(connection, file)))
+    connection.exec(shared + sqlite);
   connection.exec(`PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
 }
