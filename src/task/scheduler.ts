@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, ReachError } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
 import type { Submission, Task } from '../journal/task.js';
@@ -32,6 +33,7 @@ export interface Held {
   done: Promise<Task>;
 }
 
+const READERS_POLL_MS = 50;
 const NOT_ADMITTED = { code: 'internal', hint: 'Submit the task again.' };
 
 /** Holds leases, admits tasks fairly as slots come free, and runs them. */
@@ -44,7 +46,7 @@ export class Scheduler {
   readonly #held = new Map<string, Held>();
   readonly #shares: Shares;
   readonly #taking = new Map<string, Promise<void>>();
-  readonly #onDrained = new Set<() => void>();
+  readonly #readers = new Set<() => void>();
   #worker: Promise<Worker | undefined> | undefined;
   #closed = false;
   #drained = false;
@@ -70,10 +72,13 @@ export class Scheduler {
     return this.#held.get(id);
   }
 
-  /** Calls `listener` when closing is over, unless the function that this gives has been called. */
-  onDrained(listener: () => void): () => void {
-    this.#onDrained.add(listener);
-    return (): void => void this.#onDrained.delete(listener);
+  /**
+   * Notes a reader of a task on another node, until the function that this gives is called.
+   * Closing gives it the time that it gives a running task, and then calls `onDrained`.
+   */
+  addReader(onDrained: () => void): () => void {
+    this.#readers.add(onDrained);
+    return (): void => void this.#readers.delete(onDrained);
   }
 
   /** Whether a task is left to a cluster's workers, instead of running in the process that submits or answers it. */
@@ -160,6 +165,7 @@ export class Scheduler {
   /** Lets running tasks go on for up to `drainMs`, then interrupts the rest, leaving them to be resumed. */
   async close(drainMs: number, linger?: () => Promise<void>): Promise<void> {
     this.#closed = true;
+    const deadline = Date.now() + drainMs;
     const worker = await this.#worker;
     await worker?.stopFetching();
     await Promise.allSettled(this.#taking.values());
@@ -169,9 +175,10 @@ export class Scheduler {
     await Promise.allSettled([...this.#held.values()].map(({ done }) => done));
     clearTimeout(interrupt);
     await worker?.close();
+    while (this.#readers.size > 0 && Date.now() < deadline) await sleep(READERS_POLL_MS);
     await linger?.();
     this.#drained = true;
-    for (const listener of this.#onDrained) listener();
+    for (const onDrained of this.#readers) onDrained();
     await this.#mailRound.stop();
   }
 

@@ -33,7 +33,7 @@ export async function waitForTask(scheduler: Scheduler, id: string, signal?: Abo
   for (;;) {
     signal?.throwIfAborted();
     const held = scheduler.held(id);
-    const task = held ? await outcomeOf(scheduler, held) : await awaitElsewhere(scheduler, id);
+    const task = held ? await outcomeOf(scheduler, held) : await awaitElsewhere(scheduler, id, signal);
     if (task) return task;
   }
 }
@@ -89,9 +89,9 @@ export async function* watchTask(
 }
 
 /** Gives a task that is not held here if it has ended or waits, or else nothing once it is worth looking again. */
-async function awaitElsewhere(scheduler: Scheduler, id: string): Promise<Task | undefined> {
+async function awaitElsewhere(scheduler: Scheduler, id: string, signal?: AbortSignal): Promise<Task | undefined> {
   const signals = scheduler.store.cluster?.node.signals;
-  if (signals) return (await import('./cluster/follow.js')).awaitSettled(scheduler, signals, id);
+  if (signals) return (await import('./cluster/follow.js')).awaitSettled(scheduler, signals, { id, signal });
   const task = await readIfSettled(scheduler, id);
   if (!task && !scheduler.held(id)) await sleep(POLL_MS);
   return task;

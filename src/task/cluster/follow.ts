@@ -1,29 +1,31 @@
-import { addAbortListener } from 'node:events';
 import type { TaskEvent } from '../../journal/events.js';
 import { isSettled, type Task } from '../../journal/task.js';
-import type { Fragment, Signals } from '../../store/postgres/signals.js';
+import type { Signals } from '../../store/postgres/signals.js';
 import type { Scheduler } from '../scheduler.js';
 import { findTask, readIfSettled } from '../watch.js';
-import { Bell } from './bell.js';
 import { Mirror } from './mirror.js';
+import { type Heard, News } from './news.js';
 
-/** How soon a signal that was lost is made up for. */
-const POLL_MS = 2000;
+const FIRST_LOOK: Heard = { status: true, events: false, fragments: [] };
 
-/** Gives a task once it has ended or waits, or nothing once it has come to this runtime. */
-export async function awaitSettled(scheduler: Scheduler, signals: Signals, id: string): Promise<Task | undefined> {
-  const bell = new Bell();
-  const stops = [signals.on(`status ${id}`, () => bell.ring()), scheduler.onDrained(() => bell.ring())];
-  try {
-    while (!scheduler.held(id)) {
-      const task = await readIfSettled(scheduler, id);
-      if (task) return task;
-      if (!scheduler.held(id)) await bell.wait(POLL_MS);
-    }
-    return undefined;
-  } finally {
-    for (const stop of stops) stop();
+interface Watch {
+  id: string;
+  signal: AbortSignal | undefined;
+}
+
+/** Gives a task once it has ended or waits, or nothing once it has come to this runtime or the signal aborts. */
+export async function awaitSettled(
+  scheduler: Scheduler,
+  signals: Signals,
+  { id, signal }: Watch,
+): Promise<Task | undefined> {
+  using news = new News(scheduler, signals, signal).of('status', id);
+  while (!scheduler.held(id) && !signal?.aborted) {
+    const task = await readIfSettled(scheduler, id);
+    if (task) return task;
+    if (!scheduler.held(id)) await news.next();
   }
+  return undefined;
 }
 
 /**
@@ -33,44 +35,19 @@ export async function awaitSettled(scheduler: Scheduler, signals: Signals, id: s
 export async function* followElsewhere(
   scheduler: Scheduler,
   signals: Signals,
-  { id, after, signal }: { id: string; after: number; signal: AbortSignal | undefined },
+  { id, after, signal }: Watch & { after: number },
 ): AsyncGenerator<TaskEvent, number | undefined> {
-  const bell = new Bell();
+  using news = new News(scheduler, signals, signal).of('status', id).of('events', id).of('text', id);
   const mirror = new Mirror(after);
-  const fragments: Fragment[] = [];
-  let changed = new Set(['status']);
-  const note = (change: string): void => {
-    changed.add(change);
-    bell.ring();
-  };
-  const onAbort = signal && addAbortListener(signal, () => bell.ring());
-  const stops = [
-    signals.on(`events ${id}`, () => note('events')),
-    signals.on(`status ${id}`, () => note('status')),
-    scheduler.onDrained(() => note('status')),
-    signals.on<Fragment>(`text ${id}`, (fragment) => {
-      fragments.push(fragment);
-      bell.ring();
-    }),
-  ];
-  try {
-    while (!signal?.aborted) {
-      if (scheduler.held(id) && !mirror.midReply) return mirror.seq;
-      const news = changed;
-      changed = new Set();
-      const arrived = fragments.splice(0);
-      // The status is read first, so the events are complete up to it.
-      const settled = news.has('status') && isSettled((await findTask(scheduler, id)).status);
-      if (news.has('status') && !settled) signals.send('watched', id);
-      if (news.size > 0) mirror.publish(await scheduler.store.journals.read(id, mirror.seq));
-      for (const fragment of arrived) mirror.add(fragment);
-      yield* mirror.take();
-      if (settled) break;
-      if (!(await bell.wait(POLL_MS))) changed.add('status');
-    }
-    return undefined;
-  } finally {
-    onAbort?.[Symbol.dispose]();
-    for (const stop of stops) stop();
+  for (let heard = FIRST_LOOK; !signal?.aborted; heard = await news.next()) {
+    if (scheduler.held(id) && !mirror.midReply) return mirror.seq;
+    // The status is read first, so the events are complete up to it.
+    const settled = heard.status && isSettled((await findTask(scheduler, id)).status);
+    if (heard.status && !settled) signals.send('watched', id);
+    if (heard.status || heard.events) mirror.publish(await scheduler.store.journals.read(id, mirror.seq));
+    for (const fragment of heard.fragments) mirror.add(fragment);
+    yield* mirror.take();
+    if (settled) break;
   }
+  return undefined;
 }
