@@ -17,6 +17,7 @@ export const COMMANDS: Entry[] = [
   entry('tools', 'List and call tools', () => import('./commands/tools.js')),
   entry('usage', 'Show tokens and cost by user, agent, model, tool or day', () => import('./commands/usage.js')),
   entry('serve', 'Serve the agents over HTTP', () => import('./commands/serve.js')),
+  entry('worker', "Run tasks from a cluster's queue", () => import('./commands/worker.js')),
   entry('mcp', 'Serve the agents to an MCP client, on stdio', () => import('./commands/mcp.js')),
   entry('keys', 'Make and revoke keys to the server', () => import('./commands/keys.js')),
   entry('workflow', 'Check and draw workflows', () => import('./commands/workflow.js')),
@@ -25,6 +26,8 @@ export const COMMANDS: Entry[] = [
   entry('policy', 'Say which rule decides a call', () => import('./commands/policy.js')),
   entry('profile', 'Keep what is known for certain of a user', () => import('./commands/profile.js')),
   entry('audit', 'List, verify, export and erase the record', () => import('./commands/audit.js')),
+  entry('backup', 'Copy the store, the audit key and the workspaces', () => import('./commands/backup.js')),
+  entry('migrate', 'Move the embedded store to PostgreSQL', () => import('./commands/migrate.js')),
   entry('init', 'Start a project in this folder', () => import('./commands/init.js')),
   entry('doctor', 'Check the config and this machine', () => import('./commands/doctor.js')),
 ];

@@ -6,7 +6,7 @@ import { safeJson, safeText } from './safe-text.js';
 export const EXIT = { done: 0, failed: 1, usage: 2, waiting: 3, interrupted: 130 } as const;
 
 /** The codes of errors that the command line, the config or the environment must be changed to fix. */
-const WRONG_USAGE = /^(invalid|unknown|provider)_|_invalid$|^store_unwritable$/;
+const WRONG_USAGE = /^(invalid|unknown|provider)_|_invalid$|^(store_unwritable|store_not_migrated|cluster_mismatch)$/;
 
 const UNEXPECTED = { code: 'internal', hint: 'Run it again with REACH_DEBUG=1 to see where this came from.' };
 

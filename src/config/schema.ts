@@ -43,6 +43,13 @@ const limits = z.strictObject({
 export const configSchema = z.strictObject({
   /** The folder of the embedded store. */
   data: path.default('.reach'),
+  /** A PostgreSQL URL. Every runtime that has the same one is a node of one cluster. */
+  database: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, 'Expected a URL that starts with postgres://')
+    .optional(),
+  /** With `database`, whether this runtime runs tasks, or only accepts and watches them. */
+  worker: z.boolean().default(true),
   /** Where the local user's agents write freely. */
   workspace: path.default('workspace'),
   /** Holds one workspace for each other user. `workspaces` in the data folder unless stated. */

@@ -51,9 +51,9 @@ export class MemoryServices {
   readonly #embedded: SqliteMemories;
 
   constructor(host: MemoryHost) {
-    const { database } = host.store;
+    const { database, cluster } = host.store;
     this.#embedded = new SqliteMemories(database as SqliteDatabase);
-    this.finder = new Finder(host.memoryStore ?? this.#embedded, host.embeddings);
+    this.finder = new Finder(host.memoryStore ?? cluster?.memories ?? this.#embedded, host.embeddings);
     this.catalogue = new Catalogue(database);
     this.learner = new Learner(host.store, this.finder, host);
     this.memories = new Memories(this.finder);

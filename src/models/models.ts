@@ -1,5 +1,6 @@
 import { ReachError } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
+import type { Rates } from '../store/postgres/rates.js';
 import type { ModelChoice, SingleModel } from './config.js';
 import type { Progress } from './local/progress.js';
 import type { Model } from './model.js';
@@ -15,6 +16,8 @@ export interface ModelsOptions {
   providers?: Providers;
   /** The most calls in flight at once, across all providers. */
   modelCalls: number;
+  /** Counts the calls of every node, in a cluster. */
+  rates?: Rates | undefined;
   /** Hears of slow one-off work, such as downloading the local model. */
   onProgress?(progress: Progress): void;
 }
@@ -23,13 +26,15 @@ export interface ModelsOptions {
 export class Models {
   readonly #surroundings: Surroundings;
   readonly #slots: FairSemaphore;
+  readonly #rates: Rates | undefined;
   readonly #limiters = new Map<string, Limiter>();
   readonly #named = new Map<string, Target>();
   readonly #objects = new WeakMap<object, Target>();
   readonly #routes = new WeakMap<object, Route>();
   #defaultId: string | undefined;
 
-  constructor({ providers = {}, modelCalls, onProgress }: ModelsOptions) {
+  constructor({ providers = {}, modelCalls, rates, onProgress }: ModelsOptions) {
+    this.#rates = rates;
     this.#surroundings = { providers, onProgress, connections: new Connections() };
     this.#slots = new FairSemaphore(modelCalls);
   }
@@ -67,7 +72,7 @@ export class Models {
     if (known) return known;
 
     const { model, settings } = openModel(given, this.#surroundings);
-    const limiter = this.#limiters.get(settings.provider) ?? new Limiter(settings, this.#slots);
+    const limiter = this.#limiters.get(settings.provider) ?? new Limiter(settings, this.#slots, this.#rates);
     const target = new Target(model, settings, limiter);
     this.#limiters.set(settings.provider, limiter);
     if (typeof given === 'string') this.#named.set(given, target);

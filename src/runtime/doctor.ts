@@ -45,7 +45,7 @@ export function doctor(parts: Parts): Promise<Check[]> {
 
 async function checkStore({ store, folders }: Parts): Promise<Finding> {
   await store.database.execute('DELETE FROM inbox WHERE 1 = 0');
-  return { status: 'ok', detail: folders.data };
+  return { status: 'ok', detail: store.cluster ? 'PostgreSQL' : folders.data };
 }
 
 async function checkWorkspace({ folders }: Parts): Promise<Finding> {

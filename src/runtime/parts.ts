@@ -1,6 +1,4 @@
-import { join } from 'node:path';
 import { Checkpoints } from '../audit/checkpoints.js';
-import { Signer } from '../audit/signer.js';
 import { messageOf } from '../base/error.js';
 import { configPath } from '../config/folders.js';
 import type { Config } from '../config/schema.js';
@@ -34,6 +32,7 @@ import { MemoryPart } from './memory.js';
 import { programFor } from './programs.js';
 import { rollBackTask } from './rollback.js';
 import { checkRuleNames } from './rule-names.js';
+import { signerOf } from './store.js';
 import { Teams } from './teams.js';
 import { Toolbox } from './toolbox.js';
 import { Upkeep } from './upkeep.js';
@@ -73,11 +72,10 @@ export class Parts {
       config: { ...config.sandbox, software: config.sandbox?.software?.map((path) => configPath(config, path)) },
       rulesOf: (client): NetworkRules => this.networkOf(client).rules,
     });
-    this.models = new Models({ providers, modelCalls: limits.modelCalls, onProgress });
+    this.models = new Models({ providers, modelCalls: limits.modelCalls, rates: store.cluster?.rates, onProgress });
     this.secrets = secretsOf(config);
     this.gate = gateOf(this);
-    const key = configPath(config, config.audit.key ?? join(folders.data, 'audit.key'));
-    this.checkpoints = new Checkpoints(store.database, new Signer(key));
+    this.checkpoints = new Checkpoints(store.database, signerOf(config, folders));
     store.commits.listen((committed) => this.checkpoints.note(committed));
 
     const builtIn = this.#builtInTools();
@@ -109,6 +107,7 @@ export class Parts {
   }
 
   async close(drainMs: number, linger?: () => Promise<void>): Promise<void> {
+    this.store.cluster?.giveUpAfter(drainMs);
     await this.memory.settle();
     await this.#upkeep.stop();
     await this.scheduler.close(drainMs, linger);

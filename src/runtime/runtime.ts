@@ -11,7 +11,6 @@ import type { Graph } from '../journal/team-events.js';
 import { newTrace, readTraceparent } from '../journal/trace-context.js';
 import { isTeam } from '../orchestration/config.js';
 import type { Pattern } from '../orchestration/team.js';
-import { openStore } from '../store/store.js';
 import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
 import { Artifacts } from './artifacts.js';
@@ -29,6 +28,7 @@ import type { TaskRecord } from './record.js';
 import type { ReplayReport } from './replay.js';
 import { requestSchema, type TaskRequest } from './request.js';
 import { Schedules } from './schedules/schedules.js';
+import { storeOf } from './store.js';
 import { submitOnce } from './submit-once.js';
 import { TaskHandle } from './task-handle.js';
 import { TaskList } from './task-list.js';
@@ -62,7 +62,7 @@ export async function createRuntime<const Agents extends AgentMap = { assistant:
 ): Promise<Runtime<Agents>> {
   const config = parse(configSchema, options, 'the options', 'invalid_config');
   const folders = foldersOf(config);
-  const store = await openStore(folders.data);
+  const store = await storeOf(config, folders);
   try {
     return new Runtime(new Parts(config, folders, store));
   } catch (error) {
@@ -127,6 +127,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
       'invalid_request',
     );
     signal?.throwIfAborted();
+    this.checkStore();
 
     const agent = agents.nameOf(asked.agent);
     if (isTeam(agents.configOf(agent))) await this.#parts.teams.check(agent);
@@ -177,11 +178,18 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     const { store, scheduler } = this.#parts;
     const resumed: string[] = [];
     scheduler.watchInbox();
+    // Its queue hands them out.
+    if (store.cluster) return resumed;
     for (const { id, origin } of await store.tasks.unsettled()) {
       if (origin === 'cli' || scheduler.held(id)) continue;
       if ((await scheduler.tryResume(id)) && scheduler.held(id)) resumed.push(id);
     }
     return resumed;
+  }
+
+  /** @internal Throws `store_unavailable` during a database outage, which any other call would wait out. */
+  checkStore(): void {
+    this.#parts.store.cluster?.node.checkConnected();
   }
 
   /** What was used and what it cost, by any of user, agent, model, tool and day. */
@@ -198,6 +206,11 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   /** Checks an agent's workflow, and gives its nodes and edges. */
   async graph(agent?: keyof Agents & string): Promise<Graph> {
     return this.#parts.teams.graph(this.#parts.agents.nameOf(agent));
+  }
+
+  /** Copies the store, the audit key and the workspaces into a new folder, while tasks go on. */
+  async backup(folder: string): Promise<void> {
+    return (await import('./backup.js')).backUp(this.#parts, folder);
   }
 
   /** Checks the store, the workspace, the model and whatever else this runtime depends on. */

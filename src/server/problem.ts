@@ -12,7 +12,7 @@ const STATUSES: [RegExp, number][] = [
   [/too_large$/, 413],
   [/^queue_full$|^too_many_/, 429],
   [/^caller_left$/, 499],
-  [/^(runtime_closed|store_busy|store_full)$/, 503],
+  [/^(runtime_closed|store_busy|store_full|store_unavailable)$/, 503],
   [/^invalid_(config|schema)$/, 500],
   [/^(invalid|unknown|bad|not_a)_/, 400],
 ];

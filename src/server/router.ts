@@ -32,6 +32,7 @@ export function router(service: Service, { authenticate, answered }: Gates, base
     try {
       // A probe knows the server by whatever name its cluster gives it.
       if (route.path !== '/healthz') checkSite(context);
+      if (route.access !== 'public' || route.path === '/healthz') service.reach.checkStore();
       if (route.access !== 'public') caller = await authenticate(context);
       response = await handle(service, route, caller, context);
     } catch (error) {

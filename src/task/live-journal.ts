@@ -8,7 +8,7 @@ import type { Writer } from '../store/group-commit.js';
 import type { Store } from '../store/store.js';
 import { Feed } from './feed.js';
 
-interface Batch extends Omit<Append, 'agent'> {
+interface Batch extends Omit<Append, 'agent' | 'thread'> {
   done: Deferred<AppendResult>;
 }
 
@@ -78,7 +78,8 @@ export class LiveJournal implements Writer {
     this.#committing = batch;
     // What was gathered behind a failed commit would leave a hole in the chain.
     const { entries = [], artifacts = [] } = this.#broken ? {} : batch;
-    return { lease: this.lease, agent: (this.events[0] as StoredEvent<'task.submitted'>).agent, entries, artifacts };
+    const { agent, thread } = this.events[0] as StoredEvent<'task.submitted'>;
+    return { lease: this.lease, agent, thread, entries, artifacts };
   }
 
   stored(result: AppendResult): void {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { createRuntime, defineTool } from 'agent-reach';
 import { scriptedModel } from 'agent-reach/testing';
 import { onTestFinished } from 'vitest';
+import { databaseFor } from './database.js';
 import { expectReplays, noteSubmissions } from './replays.js';
 
 /** A folder that is removed when the test ends. */
@@ -18,7 +19,8 @@ export function scratchFolder() {
  * Each task that it ran must then replay to the same result, unless the test changes its agents under way.
  */
 export async function openRuntime({ replays = true, ...options } = {}, folder = scratchFolder()) {
-  const reach = await createRuntime({ data: join(folder, '.reach'), workspace: join(folder, 'workspace'), ...options });
+  const places = { data: join(folder, '.reach'), workspace: join(folder, 'workspace') };
+  const reach = await createRuntime({ ...places, database: await databaseFor(folder), ...options });
   const started = replays ? noteSubmissions(reach) : [];
   const close = reach.close.bind(reach);
   let closed = false;

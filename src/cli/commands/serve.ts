@@ -6,6 +6,7 @@ import { action, type Session } from '../session.js';
 interface Options {
   host?: string;
   port?: number;
+  worker: boolean;
 }
 
 /** `reach serve` */
@@ -13,6 +14,7 @@ export function define(command: Command): void {
   command
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
     .option('--port <number>', 'the port, or 0 for any free one (default: 7700)', port)
+    .option('--no-worker', 'with `database`, leave running tasks to `reach worker`')
     .action(action(run));
 }
 
@@ -22,7 +24,8 @@ async function run(session: Session<Options>): Promise<void> {
   for (const name of ['SIGINT', 'SIGTERM']) process.on(name, stop.resolve);
 
   const { serve } = await import('../../server/index.js');
-  await using reach = await session.openRuntime({ origin: 'server', project: undefined });
+  const role = session.options.worker ? {} : { worker: false };
+  await using reach = await session.openRuntime({ origin: 'server', project: undefined, ...role });
   const server = await serve(reach, session.options);
   const key = await firstKey(reach);
   session.print({ url: server.url, key }, greeting(session, server.url, key));

@@ -7,7 +7,7 @@ import { nextRun } from './timetable.js';
 /** A run that is later than this was missed. */
 const LATE_MS = 60_000;
 /** These pass by themselves, so the run stays due. */
-const PASSING = new Set(['queue_full', 'runtime_closed', 'store_busy']);
+const PASSING = new Set(['queue_full', 'runtime_closed', 'store_busy', 'store_unavailable']);
 
 type Result = Omit<LastRun, 'dueAt'> & { task?: string };
 

@@ -4,6 +4,7 @@ import type { JsonObject } from '../../base/json.js';
 import { parse } from '../../config/parse.js';
 import { webhookConfig } from '../../config/webhook.js';
 import { digest } from '../../journal/chain.js';
+import { lockTask } from '../../store/append.js';
 import type { Database, Sql } from '../../store/database.js';
 import { findTask } from '../../task/watch.js';
 import { type Maker, Owned, type OwnedRow } from '../owned.js';
@@ -89,6 +90,7 @@ export class Webhooks {
     const target = parse(webhookConfig, { url: push.url }, 'the push config', 'invalid_request');
     const id = pushId(task, name);
     await this.#database.transaction(async (sql) => {
+      await lockTask(sql, task);
       const row = { id, owner: maker.user ?? owner, keyId: maker.keyId, scope: `task:${task}` };
       await save(sql, row, { ...push, ...target, secret: newSecret() });
       await sql.execute(
