@@ -1,0 +1,17 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { parseJson } from '../base/json.js';
+
+/** What `saveJson` wrote, or nothing if the file is missing or damaged. */
+export function savedJson<T>(file: string): T | undefined {
+  return existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as T | undefined) : undefined;
+}
+
+/** Writes a file that only this user can read. Another process sees all of it or none. */
+export function saveJson(file: string, value: unknown): void {
+  const draft = `${file}.${randomUUID()}`;
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
+  renameSync(draft, file);
+}
