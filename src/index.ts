@@ -46,12 +46,16 @@ export type { ReplayReport } from './runtime/replay.js';
 export type { Actor, TaskRequest } from './runtime/request.js';
 export { createRuntime, type Runtime, type RuntimeOptions } from './runtime/runtime.js';
 export type { Schedule } from './runtime/schedules/schedules.js';
+export type { SkillReport } from './runtime/skills.js';
 export type { TaskHandle } from './runtime/task-handle.js';
 export type { Page } from './runtime/task-list.js';
 export type { SharedThread, Thread } from './runtime/threads.js';
+export type { ToolInfo } from './runtime/tools.js';
 export type { UsageQuery, UsageReport, UsageRow } from './runtime/usage.js';
 export type { Webhook } from './runtime/webhooks/webhooks.js';
 export { inspectWorkflow } from './runtime/workflows.js';
+export type { SkillInfo } from './skills/folders/library.js';
+export type { ServerInfo } from './skills/mcp/server.js';
 export type {
   Candidate,
   Candidates,

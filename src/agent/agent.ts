@@ -8,12 +8,14 @@ import type { LoopBudget } from '../task/budget.js';
 import type { ContextSettings } from './context-config.js';
 import type { Hooks } from './hooks.js';
 import { systemPrompt } from './prompts.js';
+import type { Catalogue } from './tool-search.js';
 
 /** What an agent is made of. */
 export interface AgentParts {
   name: string;
   instructions: string;
   tools: readonly Tool[];
+  catalogue: Catalogue;
   output?: Schema;
   model: Model;
   sampling: Sampling;

@@ -5,6 +5,7 @@ import type { Run } from '../task/run.js';
 import type { Agent } from './agent.js';
 import { CALL_CUT, CALL_NOT_JSON } from './prompts.js';
 import { readArguments } from './read-json.js';
+import { unwrapped } from './tool-search.js';
 import { windowOf } from './window.js';
 
 /**
@@ -18,14 +19,14 @@ export async function makeCalls(turn: Run, agent: Agent, reply: Reply): Promise<
   let previous: Batching | undefined;
 
   for (const [position, call] of reply.calls.entries()) {
-    const batching = batchingOf(agent, call);
+    const isCut = reply.cut === true && position === reply.calls.length - 1;
+    const asked = unwrapped(requestOf(call, isCut, earlier), agent.grant.tools);
+    const batching = batchingOf(agent, asked);
     if (earlier && (batching !== previous || batching === 'alone')) await earlier;
     previous = batching;
 
-    const isCut = reply.cut === true && position === reply.calls.length - 1;
     // A call is keyed by its place, since providers reuse their ids.
-    const request = { ...requestOf(call, isCut, earlier), ...caps };
-    const result = agent.gate.call(turn.branch(`call/${position}`), agent.grant, request);
+    const result = agent.gate.call(turn.branch(`call/${position}`), agent.grant, { ...asked, ...caps });
     results.push(result);
     earlier = earlier ? Promise.all([earlier, result]) : result;
   }
@@ -35,7 +36,7 @@ export async function makeCalls(turn: Run, agent: Agent, reply: Reply): Promise<
 
 type Batching = 'reads' | 'approvals' | 'alone';
 
-function batchingOf({ grant }: Agent, { name }: ToolCall): Batching {
+function batchingOf({ grant }: Agent, { name }: CallRequest): Batching {
   const tool = grant.tools.get(name);
   if (!tool || tool.effect === 'read') return 'reads';
   return tool.effect === 'write' ? 'alone' : 'approvals';

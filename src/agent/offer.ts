@@ -1,28 +1,34 @@
 import { taintByDescriptions } from '../gate/taint.js';
+import type { Tool } from '../gate/tool.js';
 import { digest } from '../journal/chain.js';
 import type { Run } from '../task/run.js';
-import type { Agent } from './agent.js';
+import { type Agent, specOf } from './agent.js';
+import { searchTools } from './tool-search.js';
 
 const narrowed = new WeakMap<Agent, Map<string, Agent>>();
 
 /** An agent as one task's user gets it: its model hears only of the tools that could be allowed. */
 export function offer(run: Run, agent: Agent): Agent {
   const { grant, gate } = agent;
-  const tools = agent.prompt.tools.filter(({ name }) => gate.policy.offers(run.task, grant, name));
-  taintByDescriptions(
-    run,
-    tools.flatMap(({ name }) => grant.tools.get(name) ?? []),
-  );
-  if (tools.length === agent.prompt.tools.length) return agent;
+  const tools = agent.prompt.tools
+    .filter(({ name }) => gate.policy.offers(run.task, grant, name))
+    .flatMap(({ name }) => grant.tools.get(name) ?? []);
+  taintByDescriptions(run, tools);
+  const hidden = agent.catalogue.hidden(tools);
+  if (tools.length === agent.prompt.tools.length && hidden.length === 0) return agent;
 
   // Users with the same tools share one prompt, and so all that is cached for it.
   const known = narrowed.get(agent) ?? new Map<string, Agent>();
   narrowed.set(agent, known);
   const key = tools.map(({ name }) => name).join('\n');
-  if (!known.has(key)) {
-    const prompt = { ...agent.prompt, tools };
-    const content = JSON.stringify(prompt);
-    known.set(key, { ...agent, prompt, promptArtifact: { id: digest(content), content } });
-  }
+  if (!known.has(key)) known.set(key, showing(agent, tools, new Set(hidden)));
   return known.get(key) as Agent;
+}
+
+function showing(agent: Agent, offered: Tool[], hidden: Set<Tool>): Agent {
+  const added = hidden.size > 0 ? searchTools(agent.catalogue, hidden) : [];
+  const prompt = { ...agent.prompt, tools: [...offered.filter((tool) => !hidden.has(tool)), ...added].map(specOf) };
+  const tools = new Map([...agent.grant.tools, ...added.map((tool) => [tool.name, tool] as const)]);
+  const content = JSON.stringify(prompt);
+  return { ...agent, grant: { ...agent.grant, tools }, prompt, promptArtifact: { id: digest(content), content } };
 }

@@ -52,8 +52,8 @@ export class Progress {
     this.#lastCorrection = correction;
   }
 
-  #isNews(call: ToolCall, { kept, data, error }: Finished): boolean {
-    if (this.#agent.grant.tools.get(call.name)?.polling) return true;
+  #isNews(call: ToolCall, { name, kept, data, error }: Finished): boolean {
+    if (this.#agent.grant.tools.get(name)?.polling) return true;
     const key = `${call.name} ${call.arguments}`;
     const result = kept?.artifact ?? (typeof data === 'string' ? data : JSON.stringify(error ?? data));
     const results = this.#seen.get(key) ?? [];

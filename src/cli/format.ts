@@ -1,6 +1,6 @@
 import stringWidth from 'fast-string-width';
 import { excerpt } from '../base/text.js';
-import type { Json, StoredEvent, Usage } from '../index.js';
+import type { Failure, Json, StoredEvent, Usage } from '../index.js';
 import { safeJson, safeLine, safeText } from './safe-text.js';
 
 type Cell = string | number | undefined;
@@ -18,6 +18,15 @@ export function table<Item>(
   const widths = headings.map((_, at) => rows.reduce((most, row) => Math.max(most, stringWidth(row[at] ?? '')), 0));
   const padded = (cell: string, at: number): string => cell + ' '.repeat((widths[at] ?? 0) - stringWidth(cell));
   return rows.map((row) => row.map(padded).join('  ').trimEnd()).join('\n');
+}
+
+/** What is wrong with some skills or servers, to follow their table. */
+export function problemsText(items: readonly { name: string; failure?: Failure; warnings?: string[] }[]): string {
+  const problems = items.flatMap(({ name, failure, warnings = [] }) => [
+    ...(failure ? [`${name}: ${failure.message}\n${failure.hint}`] : []),
+    ...warnings.map((warning) => `${name}: ${warning}`),
+  ]);
+  return problems.map((problem) => `\n\n${safeText(problem)}`).join('');
 }
 
 /** A task's output or a tool's data: text as it is, and anything else as JSON. */

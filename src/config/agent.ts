@@ -27,7 +27,7 @@ export const agentConfig = z.strictObject({
   /** What the agent is for, as shown to people and to other agents. */
   description: z.string().optional(),
   instructions: z.string().default(''),
-  /** All that the agent may call. */
+  /** All that the agent may call: tools, skills, MCP servers and patterns such as `github__get_*`. */
   tools: z
     .array(z.union([z.string(), toolValue]))
     .readonly()

@@ -17,6 +17,6 @@ export function foldersOf(config: Config): Folders {
     workflows: Object.values(config.agents).flatMap(({ workflow }) =>
       typeof workflow === 'string' ? configPath(config, workflow) : [],
     ),
-    skills: [],
+    skills: config.skills.map(({ path }) => configPath(config, path)),
   };
 }

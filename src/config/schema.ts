@@ -8,6 +8,7 @@ import type { Progress } from '../models/local/progress.js';
 import { checkMembers, checkTeam } from '../orchestration/config.js';
 import { sandboxConfig } from '../sandbox/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
+import { mcpServersConfig, skillsConfig, toolSearchConfig } from '../skills/config.js';
 import { telemetryConfig } from '../telemetry/config.js';
 import { remoteAgentsConfig } from '../tools/remote/config.js';
 import { sqlConfig } from '../tools/sql/config.js';
@@ -65,6 +66,9 @@ export const configSchema = z.strictObject({
   memoryStore: memoryStoreSchema.optional(),
   /** Tools defined in code. An agent gets one only by naming it. */
   tools: z.array(toolValue).readonly().default([]),
+  skills: skillsConfig,
+  mcpServers: mcpServersConfig,
+  toolSearch: toolSearchConfig,
   network: networkConfig.optional(),
   sandbox: sandboxConfig.optional(),
   sql: sqlConfig.default({}),

@@ -17,8 +17,8 @@ export type Verdict = { rule?: string; approvers?: string[]; sandbox?: ToolConte
 );
 
 const ALLOW: Verdict = { decision: 'allow' };
-/** It only shows more of what the user was already given, so no role needs to name it. */
-const READS_ON = 'read_artifact';
+/** They only show more of what the user was already given, so no role needs to name them. */
+const READS_ON = ['read_artifact', 'find_tools', 'call_tool'];
 const FINAL = 'Do not try it again, or another way to the same effect. Tell the user what you could not do.';
 
 /** Roles, domains and rules. What it says of a call depends on the config and the call alone. */
@@ -80,7 +80,7 @@ export class Policy {
   }
 
   #holdsTool(holder: Holder, tool: string): boolean {
-    return !this.config.roles || tool === READS_ON || fitsAny(this.#granted(holder, 'tools'), tool);
+    return !this.config.roles || READS_ON.includes(tool) || fitsAny(this.#granted(holder, 'tools'), tool);
   }
 
   #granted(holder: Holder, what: 'tools' | 'domains'): string[] {

@@ -32,6 +32,8 @@ export interface Submission {
   project?: string;
   /** Only a runtime that has these tools takes the task up. */
   needs: string[];
+  /** Names the versions of the skills that it began with, which it gets again when it resumes. */
+  skills?: string;
   /** An artifact with the conversation that the task goes on from, in place of its thread's. */
   conversation?: string;
   /** Set when the task began with another's steps. */

@@ -34,6 +34,7 @@ export interface ToolCapability {
 
 /** Describes a runtime's agents and tools, without loading a model. */
 export async function capabilitiesOf({ agents, toolbox }: Parts): Promise<Capabilities> {
+  await toolbox.refresh();
   return {
     agents: [...agents.configs].map(([name, { description = '', output, limits }]) => ({
       name,

@@ -5,6 +5,8 @@ import { missingLocally } from '../models/local/model.js';
 import type { Tier } from '../sandbox/tiers.js';
 import { checkEmbedder } from './memory-api.js';
 import type { Parts } from './parts.js';
+import { Skills } from './skills.js';
+import { Tools } from './tools.js';
 
 /** One finding of `reach.doctor()`. */
 export interface Check {
@@ -26,6 +28,7 @@ const CHECKS: Record<string, (parts: Parts) => Finding | Promise<Finding>> = {
   'process sandbox': checkSandbox('process'),
   'container sandbox': checkSandbox('container'),
   agents: checkAgents,
+  'skills and servers': checkExtensions,
   embedder: checkEmbedder,
 };
 
@@ -79,7 +82,17 @@ function checkSandbox(tier: Tier): (parts: Parts) => Promise<Finding> {
   };
 }
 
+async function checkExtensions(parts: Parts): Promise<Finding> {
+  const all = (await Promise.all([new Skills(parts).list(), new Tools(parts).servers()])).flat();
+  const failures = all.flatMap(({ failure }) => failure ?? []);
+  if (!failures[0]) return { status: 'ok', detail: `${all.length} loaded` };
+  return { status: 'warn', detail: failures.map(({ message }) => message).join(' '), hint: failures[0].hint };
+}
+
 async function checkAgents({ agents, teams }: Parts): Promise<Finding> {
-  for (const name of agents.configs.keys()) await teams.check(name);
+  for (const name of agents.configs.keys()) {
+    agents.check(name, await agents.kitFor(name));
+    await teams.check(name);
+  }
   return { status: 'ok', detail: [...agents.configs.keys()].join(', ') };
 }

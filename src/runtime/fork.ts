@@ -26,7 +26,7 @@ export type ForkOptions = z.input<typeof forkSchema>;
 export async function forkTask(parts: Parts, id: string, options: ForkOptions): Promise<string> {
   const { at: from, model, ...changes } = parse(forkSchema, options, 'the fork', 'invalid_request');
   const record = await recordOf(parts, id);
-  const { type, seq, at, path, thread, ...original } = record.events[0] as StoredEvent<'task.submitted'>;
+  const { type, seq, at, path, thread, skills, ...original } = record.events[0] as StoredEvent<'task.submitted'>;
   const config = parts.agents.configs.get(original.agent);
   if (original.call || original.rollback || original.agent.startsWith('(')) {
     throw refusal(`Task ${id} is not an agent's, so it cannot be forked.`, 'Fork a task that has a model in it.');

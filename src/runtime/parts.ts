@@ -82,7 +82,7 @@ export class Parts {
     const inline = Object.values(config.agents).flatMap(({ tools }) =>
       tools.filter((tool) => typeof tool !== 'string'),
     );
-    this.toolbox = new Toolbox([...builtIn, ...this.memory.tools], [...config.tools, ...inline]);
+    this.toolbox = new Toolbox(this, [...builtIn, ...this.memory.tools], [...config.tools, ...inline]);
     this.agents = new Agents({ ...this, builtIn: builtIn.map(({ name }) => name) });
     checkRuleNames(this);
 
@@ -92,7 +92,7 @@ export class Parts {
       queuedTasks: limits.queuedTasks,
       tasksPerUser: limits.tasksPerUser,
       adopts: config.origin !== 'cli',
-      programFor: (submission): Program => programFor(this, submission),
+      programFor: (submission): Promise<Program> => programFor(this, submission),
       onStopped: (task, execution): Promise<void> => this.#onStopped(task, execution),
     });
     this.#upkeep = new Upkeep(this);
@@ -111,6 +111,7 @@ export class Parts {
     await this.memory.settle();
     await this.#upkeep.stop();
     await this.scheduler.close(drainMs, linger);
+    await this.toolbox.extensions.close();
     await this.checkpoints.flushOrWarn();
     await Promise.all([this.memory.close(), this.models.close(), this.network.close(), this.sandboxes.close()]);
     await (await this.#exporter)?.flush();

@@ -56,6 +56,7 @@ export class PolicyView {
       ...holder
     } = parse(questionSchema, question, 'the question', 'invalid_request');
     const roles = gate.policy.rolesOf(holder);
+    await toolbox.refresh([name]);
     const grant = this.#grantOf(agent);
     const tool = grant.tools.get(name);
     if (!toolbox.tools.has(name)) {

@@ -19,7 +19,7 @@ export type ReplayReport = { same: true; steps: number } | { same: false; steps:
 
 /** Runs a task again from its record, in a store of its own. No model, tool or hook is called. */
 export async function replayRecord(parts: Parts, record: TaskRecord): Promise<ReplayReport> {
-  const { type, seq, at, path, ...submitted } = record.events[0] as StoredEvent<'task.submitted'>;
+  const { type, seq, at, path, skills, ...submitted } = record.events[0] as StoredEvent<'task.submitted'>;
   const history = JSON.stringify(record.history);
   const submission: Submission = { ...submitted, model: NO_MODEL, conversation: digest(history) };
   const program = await programFor(parts, submission);

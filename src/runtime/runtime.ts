@@ -28,6 +28,7 @@ import type { TaskRecord } from './record.js';
 import type { ReplayReport } from './replay.js';
 import { requestSchema, type TaskRequest } from './request.js';
 import { Schedules } from './schedules/schedules.js';
+import { Skills } from './skills.js';
 import { storeOf } from './store.js';
 import { submitOnce } from './submit-once.js';
 import { TaskHandle } from './task-handle.js';
@@ -79,6 +80,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   readonly profiles: Profiles;
   readonly audit: Audit;
   readonly tools: Tools;
+  readonly skills: Skills;
   readonly threads: Threads;
   readonly artifacts: Artifacts;
   readonly activity: Activity;
@@ -102,6 +104,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.profiles = new Profiles(parts);
     this.audit = new Audit(parts);
     this.tools = new Tools(parts);
+    this.skills = new Skills(parts);
     this.threads = new Threads(parts.store);
     this.artifacts = new Artifacts(parts);
     this.activity = new Activity(parts.store);
@@ -131,7 +134,9 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
 
     const agent = agents.nameOf(asked.agent);
     if (isTeam(agents.configOf(agent))) await this.#parts.teams.check(agent);
-    const needs = agents.toolsOf(agent).map(({ name }) => name);
+    const kit = await agents.kitFor(agent);
+    agents.check(agent, kit);
+    const needs = kit.needs(agents.toolsOf(agent, kit));
     const user = (await this.threads.ownerOf(asked.thread, asked)) as string;
     const speaker = user === asked.user ? undefined : asked.user;
     const input = this.#parts.secrets.redact(asked.input);
@@ -146,8 +151,9 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
       origin: config.origin,
       project,
       needs,
+      skills: kit.skills,
     };
-    const program = programFor(this.#parts, submission);
+    const program = await programFor(this.#parts, submission, kit);
     const id = await (idempotencyKey === undefined
       ? scheduler.submit(submission, program)
       : submitOnce(scheduler, submission, program, idempotencyKey));

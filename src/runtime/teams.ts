@@ -7,6 +7,7 @@ import type { Grant } from '../gate/call.js';
 import type { Graph } from '../journal/team-events.js';
 import type { MemberConfig, Roster, Variation } from '../orchestration/roster.js';
 import type { Run } from '../task/run.js';
+import type { Kit } from './kit.js';
 import type { Parts } from './parts.js';
 
 /** Joins the agents that have a pattern or a workflow to the runtime. Their code loads when the first one is used. */
@@ -19,14 +20,14 @@ export class Teams {
   }
 
   /** Runs such an agent as a whole task. */
-  run(run: Run, name: string, { text, images }: AgentInput): Promise<unknown> {
+  run(run: Run, name: string, { text, images }: AgentInput, kit: Kit): Promise<unknown> {
     const { output, limits } = this.#parts.agents.configOf(name);
     return run.within(async (inner) => {
       const { runTeam } = await import('../orchestration/run-team.js');
       return runTeam(inner, {
-        roster: this.#roster(run.task.model),
+        roster: this.#roster(run.task.model, kit),
         chain: [name],
-        grant: this.#grantOf(name),
+        grant: this.#grantOf(name, kit),
         depth: limits.depth,
         assignment: { input: text, images, output, history: true, stream: true },
       });
@@ -45,23 +46,23 @@ export class Teams {
     return graphOf((await this.#workflow(name)).definition.nodes);
   }
 
-  #roster(chosenModel: string | undefined): Roster {
+  #roster(chosenModel: string | undefined, kit: Kit): Roster {
     const { agents, gate } = this.#parts;
     return {
       gate,
       configOf: (name): MemberConfig => agents.configOf(name),
-      grantOf: (name): Grant => this.#grantOf(name),
-      agent: (name, variation): Agent => this.#vary(name, { ...variation, model: chosenModel ?? variation.model }),
+      grantOf: (name): Grant => this.#grantOf(name, kit),
+      agent: (name, variation): Agent => this.#vary(name, kit, { ...variation, model: chosenModel ?? variation.model }),
       workflowOf: async (name): Promise<string> => (await this.#workflow(name)).text,
     };
   }
 
-  #grantOf(name: string): Grant {
-    return { agent: name, tools: new Map(this.#parts.agents.toolsOf(name).map((tool) => [tool.name, tool])) };
+  #grantOf(name: string, kit: Kit): Grant {
+    return { agent: name, tools: new Map(this.#parts.agents.toolsOf(name, kit).map((tool) => [tool.name, tool])) };
   }
 
-  #vary(name: string, { instructions, tools, output, model, sampling }: Variation): Agent {
-    const own = this.#parts.agents.partsOf(name, model);
+  #vary(name: string, kit: Kit, { instructions, tools, output, model, sampling }: Variation): Agent {
+    const own = this.#parts.agents.partsOf(name, model, kit);
     return assembleAgent({
       ...own,
       instructions: [own.instructions, instructions].filter(Boolean).join('\n\n'),
@@ -89,7 +90,7 @@ export class Teams {
       throw new ReachError({ code: 'invalid_request', message: `The agent "${agent}" has no workflow.`, hint });
     }
     const { checkWorkflow, readWorkflow } = await import('../config/workflow-file.js');
-    const means = { tools: agents.toolsOf(agent).map(({ name }) => name), team };
+    const means = { tools: agents.toolsOf(agent, await agents.kitFor(agent)).map(({ name }) => name), team };
     if (typeof workflow === 'string') return readWorkflow(configPath(config, workflow), means);
     return checkWorkflow(workflow, { agent, configFile: config.configFile, means });
   }

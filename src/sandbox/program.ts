@@ -18,6 +18,8 @@ export interface Program {
   readOnly?: readonly string[];
   /** With `false` it gets no workspace, and starts in an empty `/tmp`. */
   workspace?: boolean;
+  /** The folder, inside, in which it starts instead. */
+  folder?: string;
   /** Hosts that it may reach through the proxy, written as in `network.allow`. The network rules apply as well. */
   hosts?: readonly string[];
   /** Its own image, which takes the container tier. */
@@ -45,7 +47,8 @@ export async function planLaunch(program: Program, view: FileView, limits: Limit
     shares.push({ kind: 'writable', from: view.workspace, at: WORKSPACE });
   }
   const mounts = await Promise.all(shares.map((share) => guarded(share, view)));
-  return { argv, env, mounts: mounts.flat(), folder: hasWorkspace ? WORKSPACE : '/tmp', limits, image: program.image };
+  const { folder = hasWorkspace ? WORKSPACE : '/tmp' } = program;
+  return { argv, env, mounts: mounts.flat(), folder, limits, image: program.image };
 }
 
 function checkWords(argv: string[], env: Record<string, string>): void {

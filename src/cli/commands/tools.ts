@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { isJsonObject, parseJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
-import type { Actor } from '../../index.js';
+import type { Actor, ToolInfo } from '../../index.js';
 import { EXIT, failureText, usageError } from '../exit.js';
-import { table, valueText } from '../format.js';
+import { problemsText, table, valueText } from '../format.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 
 /** `reach tools` */
@@ -19,10 +19,44 @@ export function define(tools: Command): void {
     .option('--agent <name>', "call it with this agent's grants")
     .option('--user <id>', 'call it as this user (default: local)')
     .action(withRuntime(call));
+  tools
+    .command('search <query>')
+    .description('Find tools as a model does')
+    .option('--agent <name>', 'only those that this agent holds')
+    .action(withRuntime(search));
+  tools.command('servers').description('Start the MCP servers, and say how each is').action(withRuntime(servers));
+  tools.command('login <server>').description('Log in to an MCP server by OAuth').action(withRuntime(login));
 }
 
 async function list(session: RuntimeSession<Actor>): Promise<void> {
-  const items = await session.reach.tools.list({ agent: session.options.agent });
+  printTools(session, await session.reach.tools.list({ agent: session.options.agent }));
+}
+
+async function search(session: RuntimeSession<Actor>, query: string): Promise<void> {
+  printTools(session, await session.reach.tools.search(query, { agent: session.options.agent }));
+}
+
+async function servers(session: RuntimeSession): Promise<void> {
+  const items = await session.reach.tools.servers();
+  const text = table(
+    items,
+    {
+      NAME: (each) => each.name,
+      STATUS: (each) => each.status,
+      PROTOCOL: (each) => each.protocol,
+      TOOLS: (each) => each.tools.length,
+    },
+    'There are no MCP servers. Add them under `mcpServers` in reach.yaml.',
+  );
+  session.print({ items, next: null }, text + problemsText(items));
+}
+
+async function login(session: RuntimeSession, name: string): Promise<void> {
+  const server = await session.reach.tools.login(name, (url) => session.screen.note(`Open this to log in:\n${url}`));
+  session.print(server, `Logged in.${problemsText([server])}`);
+}
+
+function printTools(session: RuntimeSession, items: ToolInfo[]): void {
   const text = table(
     items,
     { NAME: (tool) => tool.name, DESCRIPTION: (tool) => excerpt(tool.description, 100) },

@@ -5,7 +5,8 @@ import { type Assessment, type Caller, defineTool, type Tool, type ToolContext }
 import type { Exit } from '../../sandbox/collect.js';
 import { fileError } from '../../sandbox/files/file-error.js';
 import type { Files } from '../../sandbox/files/files.js';
-import type { Sandboxes } from '../../sandbox/sandboxes.js';
+import type { Program } from '../../sandbox/program.js';
+import type { Client, Sandboxes } from '../../sandbox/sandboxes.js';
 import { patienceMs, withOutput } from './stopped.js';
 
 /** What the tools that run programs need. */
@@ -91,16 +92,26 @@ async function assess({ files, sandboxes }: ProgramServices, request: Request, c
 }
 
 /** As a shell would take it, so that no two requests read alike. Input counts, as it may be the program itself. */
-function commandLine({ command, args = [], stdin }: Request): string {
+export function commandLine({ command, args = [], stdin }: Request): string {
   const quoted = (word: string): string =>
     /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
   const line = [command, ...args].map(quoted).join(' ');
   return stdin ? `${line} <<< ${quoted(stdin)}` : line;
 }
 
-async function run({ files, sandboxes }: ProgramServices, request: Request, context: ToolContext): Promise<Exit> {
+function run({ files, sandboxes }: ProgramServices, request: Request, context: ToolContext): Promise<Exit> {
   const { command, args, stdin } = request;
-  const exit = await sandboxes.run({ command, args, stdin, readOnly: projectInputs(files, request, context) }, context);
+  return runProgram({ command, args, stdin, readOnly: projectInputs(files, request, context) }, sandboxes, context);
+}
+
+/** Runs a program in a sandbox. It throws if the program is missing or passes a limit, but not if it fails. */
+export async function runProgram(
+  program: Program & { stdin?: string },
+  sandboxes: Sandboxes,
+  client: Client,
+): Promise<Exit> {
+  const { command } = program;
+  const exit = await sandboxes.run(program, client);
   if (exit.stopped) throw new ReachError(withOutput(exit.stopped, exit.stdout + exit.stderr));
   if (exit.exitCode === 127 && exit.stderr.includes(`failed to execute ${command}:`)) {
     const hint = `Do it another way, or ask the user to install ${command} for the whole system.`;
@@ -119,7 +130,8 @@ function projectInputs(files: Files, { inputs = [] }: Request, caller: Caller): 
   return places.filter(({ area }) => area === 'project').map(({ path }) => path);
 }
 
-function exitText({ exitCode, stdout, stderr }: Exit): string {
+/** How a program ended, as a model reads it. */
+export function exitText({ exitCode, stdout, stderr }: Exit): string {
   // Given bare output, a small model runs the program again.
   const ending = exitCode === 0 ? 'It ran successfully.' : `Exit code ${exitCode}.`;
   const printed = stdout ? `It printed:\n${stdout}` : 'It printed nothing.';

@@ -1,7 +1,8 @@
 import type { Failure } from '../../base/error.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 
-const QUEUE_MS = 300_000;
+/** How long a call may wait for a free sandbox. */
+export const QUEUE_MS = 300_000;
 const SHOWN_LENGTH = 1200;
 
 /** A tool's timeout. The sandbox keeps the real limit; this only bounds the wait for a free one. */

@@ -2,7 +2,14 @@ import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
 import { parseJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
-import { type Assessment, defineTool, type Tool, type ToolContext, toolFailure } from '../../gate/tool.js';
+import {
+  type Assessment,
+  defineTool,
+  type Tool,
+  type ToolContext,
+  type ToolFailure,
+  toolFailure,
+} from '../../gate/tool.js';
 import type { Network } from '../../sandbox/network/network.js';
 import type { NetworkResponse } from '../../sandbox/network/transport.js';
 import { requestInTime, statusError, webFailure } from './fetch.js';
@@ -52,16 +59,19 @@ export function httpRequestTool({ networkFor }: WebServices): Tool {
       return { url, effect: 'read', composed: lines.every((line) => PLAIN_HEADER.test(line)) ? undefined : true };
     },
     run: (args, context) =>
-      send(networkFor(context), args, context).catch((error) => {
-        const failure = webFailure(error);
-        const mayHaveActed = context.effect !== 'read' && MAY_HAVE_ARRIVED.test(failure.error.code);
-        return mayHaveActed ? toolFailure('fatal', { ...failure.error, ...UNKNOWN }) : failure;
-      }),
+      send(networkFor(context), args, context).catch((error) => failedRequest(error, context.effect)),
     toText({ status, headers, body }) {
       const useful = Object.entries(headers).filter(([name]) => USEFUL_HEADER.test(name));
       return [`HTTP ${status}`, ...useful.map(([name, value]) => `${name}: ${value}`), '', body].join('\n');
     },
   });
+}
+
+/** The result of a request that failed. One that may have changed something is not to be sent again. */
+export function failedRequest(error: unknown, effect: ToolContext['effect']): ToolFailure {
+  const failure = webFailure(error);
+  const mayHaveActed = effect !== 'read' && MAY_HAVE_ARRIVED.test(failure.error.code);
+  return mayHaveActed ? toolFailure('fatal', { ...failure.error, ...UNKNOWN }) : failure;
 }
 
 function onlyGets({ method = 'GET' }: Args): boolean {
