@@ -90,6 +90,8 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   readonly batches: Batches;
   /** @internal */
   readonly serverConfig: ServerConfig;
+  /** @internal */
+  readonly dataFolder: string;
   readonly memory: MemoryApi;
   readonly knowledge: KnowledgeApi;
   readonly #parts: Parts;
@@ -114,6 +116,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.webhooks = new Webhooks(parts);
     this.batches = new Batches(parts.store.database, submit);
     this.serverConfig = parts.config.server;
+    this.dataFolder = parts.folders.data;
     this.memory = memoryApi(parts);
     this.knowledge = knowledgeApi(parts);
   }

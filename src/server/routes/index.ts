@@ -2,6 +2,7 @@ import { approvalRoutes } from './approvals.js';
 import { artifactRoutes } from './artifacts.js';
 import { auditRoutes } from './audit.js';
 import { chatRoutes } from './chat.js';
+import { evalRoutes } from './evals.js';
 import { eventRoutes } from './events.js';
 import { keyRoutes } from './keys.js';
 import { memoryRoutes } from './memory.js';
@@ -30,5 +31,6 @@ export const ROUTES = {
   Memory: memoryRoutes,
   Audit: auditRoutes,
   Traces: traceRoutes,
+  Evals: evalRoutes,
   System: systemRoutes,
 };

@@ -10,7 +10,8 @@ function objectFrom<Method extends 'export' | 'replay' | 'request'>(): z.ZodType
   return z.looseObject({}) as never;
 }
 
-const span: z.ZodType<Span> = z
+/** A trace, or a part of one. */
+export const span: z.ZodType<Span> = z
   .object({
     kind: z.enum(['agent', 'model', 'tool', 'node', 'approval', 'question']),
     name: z.string(),
