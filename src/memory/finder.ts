@@ -166,7 +166,10 @@ export class Finder {
 
   #toFound({ candidate, match, score }: Ranked): Found {
     const { terms, position, similarity = -1, ...memory } = candidate;
-    const related = match.coverage >= RELATED_COVERAGE || similarity >= (this.#embeddings?.relatedFrom ?? 1);
+    const usual = this.#embeddings?.relatedFrom ?? 1;
+    // Among the summaries of many tasks some always pass the usual bar by chance, and a tainted one costs a task its trust.
+    const bar = memory.tainted && memory.kind !== 'passage' ? usual + (1 - usual) / 3 : usual;
+    const related = match.coverage >= RELATED_COVERAGE || similarity >= bar;
     return { ...memory, score, related };
   }
 }

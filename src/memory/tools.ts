@@ -75,8 +75,8 @@ export function saveToKnowledgeTool({ open, collectionsOf, pageReaderOf }: Memor
       const all = await (await open()).catalogue.collections();
       const held = all.filter(({ name }) => collectionsOf(caller.agent)?.includes(name) ?? true);
       const target = held.find(({ name }) => name === collection);
-      if (target)
-        return { url, domain: target.domain ?? undefined, reason: `It adds a page to the collection "${collection}".` };
+      const reason = `It adds a page to the collection "${collection}".`;
+      if (target) return { url, domain: target.domain ?? undefined, reason };
       const hint = `The collections that you hold: ${held.map(({ name }) => name).join(', ') || 'none'}.`;
       return { refusal: { code: 'unknown_collection', message: `You hold no collection "${collection}".`, hint } };
     },

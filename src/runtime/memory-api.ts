@@ -38,6 +38,16 @@ export async function checkEmbedder({ memory, config }: Parts): Promise<Omit<Che
   return { status: 'ok', detail: `${embeddings.id}${embeddings.ready ? '' : ' (downloaded on first use)'}` };
 }
 
+/** Finds the collections that an agent names and nobody has made, which would just never be found in. */
+export async function checkKnowledge(parts: Parts): Promise<Omit<Check, 'name'>> {
+  const made = (await knowledgeApi(parts).list()).map(({ name }) => name);
+  const named = [...parts.agents.configs.values()].flatMap(({ knowledge }) => knowledge);
+  const missing = named.find((name) => !made.includes(name));
+  if (missing === undefined) return { status: 'ok', detail: made.join(', ') || 'No collections.' };
+  const hint = `Make it with \`reach knowledge add PATH --collection ${missing}\`, or correct the name.`;
+  return { status: 'warn', detail: `An agent names the collection "${missing}", which does not exist.`, hint };
+}
+
 type Calls<Name extends string> = Record<Name, (...args: never[]) => Promise<unknown>>;
 
 /** An object with some of the methods of one that is not loaded until a method is called. */

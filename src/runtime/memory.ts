@@ -93,8 +93,8 @@ export class MemoryPart {
       await services.enrol(step, reader);
       const text = wanted ? await services.brief(step, reader, said) : undefined;
       // A local model does one thing at a time, so old reviews wait until the task is over.
-      if (reader.memory && !this.#swept && !agents.get(agent, model).model.id.startsWith('local'))
-        this.#learn(services);
+      const sweeps = reader.memory && !this.#swept && !agents.get(agent, model).model.id.startsWith('local');
+      if (sweeps) this.#learn(services);
       return { text: text && secrets.redact(text), input: said === input ? undefined : said };
     });
     return text;

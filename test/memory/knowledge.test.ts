@@ -183,6 +183,14 @@ describe('an agent', () => {
     expect(model.requests[1].messages).toHaveLength(1);
   });
 
+  test('that names a collection which does not exist is reported by doctor', async () => {
+    const { reach } = await informed([], { knowledge: ['office', 'ofice'] });
+    expect((await reach.doctor()).find(({ name }) => name === 'knowledge')).toMatchObject({
+      status: 'warn',
+      detail: expect.stringContaining('"ofice"'),
+    });
+  });
+
   test('searches on request, only in its collections and domains', async () => {
     const { reach, model } = await informed([call('search_knowledge', { query: 'leave' }), 'Done.']);
     await reach.run({ input: 'Days of leave' });

@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { call } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
+import { mayReplace } from '#internal/memory/learning/rivalry.js';
 import { sortMessage } from '#internal/memory/learning/statements.js';
 import { latch, scratchFolder, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
 import { topicEmbedder } from './embedder.js';
@@ -45,6 +46,7 @@ describe("a message's statements", () => {
     ['Is this rude?\n> I hate you.', []],
     ['Fix this\n```\n// I always return null\n```', []],
     ['My password is hunter2.', []],
+    ['My password for the wiki is hunter2. 我的密码是123。', []],
   ])('in %j', (message, statements) => {
     expect(sortMessage(message).statements).toEqual(statements);
   });
@@ -119,6 +121,14 @@ describe('after a task', () => {
     expect(model.requests).toHaveLength(2);
   });
 
+  test('a statement is kept in one place, so that forgetting it is enough', async () => {
+    const { reach, kept } = await learner({
+      answer: ({ turn }) => (turn === 0 ? call('recall', { query: 'x' }) : 'Roses, noted.'),
+    });
+    await reach.run({ input: 'I grow roses.' });
+    expect(await kept()).toMatchObject([{ kind: 'fact' }]);
+  });
+
   test('saying the same again keeps one memory', async () => {
     const { reach, kept } = await learner();
     for (const thread of ['a', 'b', 'c']) await reach.run({ input: 'I grow roses. Say hello.', thread });
@@ -178,6 +188,22 @@ describe('after a task', () => {
 });
 
 describe('a review', () => {
+  test.each([
+    ['I live in Paris.', 'I live in Berlin.', true],
+    ['My favourite colour is blue.', 'My favourite colour is green.', true],
+    ['I eat meat.', 'I am vegetarian now.', true],
+    ['I am vegetarian.', 'I am not vegetarian.', true],
+    ['我住在北京。', '我搬到上海了。', true],
+    ['我的手机号是123。', '我的手机号是456。', true],
+    ['I am allergic to peanuts.', 'I am allergic to shrimp.', false],
+    ['I love tea.', 'I now love coffee too.', false],
+    ['My cat is called Tom.', 'My dog is called Rex.', false],
+    ['I live in Paris.', 'I work in Lyon.', false],
+    ['我对花生过敏。', '我对虾过敏。', false],
+  ])('may let %j be replaced by %j: %s', (older, newer, expected) => {
+    expect(mayReplace(newer, older)).toBe(expected);
+  });
+
   test("lets a newer fact supersede an older, seeing only the user's words", async () => {
     const review = () => '{"replaced":[{"old":1,"new":1},{"old":7,"new":1}]}';
     const { reach, model, kept } = await learner({ review, embedder: topicEmbedder() });

@@ -9,6 +9,7 @@ import { inputOf } from '../recall.js';
 import { Backlog, type Job, type Order } from './backlog.js';
 import { type Lessons, lessonsOf, summaryText } from './lessons.js';
 import type { Review } from './review.js';
+import { mayReplace } from './rivalry.js';
 
 /** What a learner needs from the runtime. */
 export interface Tutor {
@@ -29,6 +30,7 @@ interface Harvest {
 }
 
 const LONGEST_REVIEWED_ANSWER = 6_000;
+const CONSIDERED = 20;
 const OLDER_PER_FACT = 3;
 
 /**
@@ -94,11 +96,8 @@ export class Learner {
 
   #startReviewing(job: Job): void {
     if (this.#reviewing.has(job.task)) return;
-    const reviewing = this.#review(job).catch(warn);
-    this.#reviewing.set(
-      job.task,
-      reviewing.finally(() => this.#reviewing.delete(job.task)),
-    );
+    const forget = (): boolean => this.#reviewing.delete(job.task);
+    this.#reviewing.set(job.task, this.#review(job).catch(warn).finally(forget));
   }
 
   async #review(job: Job): Promise<void> {
@@ -155,21 +154,17 @@ export class Learner {
     return review.facts || review.answer ? review : undefined;
   }
 
-  /** What the same person said earlier on the subjects of the new facts. */
+  /** What the same person said earlier that the new facts may replace. */
   async #olderFacts({ task, facts }: Harvest, { within }: Order): Promise<string[]> {
     const scope = userScope(task.user);
+    const speaker = task.speaker === undefined ? '' : `${task.speaker}: `;
     const older = new Set<string>();
     for (const { text, at } of facts) {
-      const { found } = await this.#finder.search([scope], {
-        query: text,
-        limit: 20,
-        filter: { ...within, until: at },
-        timeless: true,
-      });
-      const own = found.filter(
-        ({ text, tainted }) => !tainted && (!task.speaker || text.startsWith(`${task.speaker}: `)),
-      );
-      const rivals = own.filter(({ kind, related }) => related && (kind === 'fact' || kind === 'note'));
+      const lookup = { query: text, limit: CONSIDERED, filter: { ...within, until: at }, timeless: true };
+      const { found } = await this.#finder.search([scope], lookup);
+      const rivals = found
+        .filter(({ kind, related, tainted }) => related && !tainted && (kind === 'fact' || kind === 'note'))
+        .filter((memory) => memory.text.startsWith(speaker) && mayReplace(text, memory.text));
       for (const { id } of rivals.slice(0, OLDER_PER_FACT)) older.add(id);
     }
     return [...older];

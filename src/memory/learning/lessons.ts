@@ -48,14 +48,15 @@ export function lessonsOf(
   );
   const answer = answerOf(ending);
   const summary = {
-    request: attributed(excerpt(request || statements.join(' '), LINE_LENGTH)),
+    request: request && attributed(excerpt(request, LINE_LENGTH)),
     summary: excerpt(answer, RESULT_LENGTH),
     key_decisions: exchanges.map(exchangeText),
     open_tasks: [],
     user_preferences: [],
     files: filesWritten(events),
   };
-  const didWork = request !== '' || events.some(({ type }) => type === 'tool.started');
+  // A summary that only repeated the statements would keep them alive after they were forgotten or superseded.
+  const didWork = request !== '' || events.some((event) => event.type === 'tool.started' && event.effect !== 'read');
   return {
     statements: [...statements.map((text) => attributed(text)), ...answered],
     confirmations: confirmed.map((exchange) => attributed(`Confirmed: ${exchangeText(exchange)}`, exchange.by)),

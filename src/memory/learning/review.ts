@@ -7,6 +7,7 @@ import type { Finder } from '../finder.js';
 import { essence, memoryId, userScope } from '../identity.js';
 import { RESULT_LENGTH, type Summary, summaryText } from './lessons.js';
 import { COMPARE_FACTS, SUMMARISE_TASK } from './prompts.js';
+import { mayReplace } from './rivalry.js';
 
 /** What a model is to judge of a finished task. It is stored with the review, which is a task of its own. */
 export interface Review {
@@ -62,11 +63,15 @@ async function supersede(reviewing: Reviewing, ids: NonNullable<Review['facts']>
     memories.map(({ text }, index) => `${index + 1}. ${excerpt(text, RESULT_LENGTH)}`).join('\n');
   const text = `OLD\n${numbered(older)}\n\nNEW\n${numbered(fresh)}`;
   const verdict = await askFor(reviewing, 'compare', COMPARE_FACTS, text, comparison);
-  const successors = new Map(verdict?.replaced.map((pair) => [older[pair.old - 1]?.id, fresh[pair.new - 1]?.id]));
+  const successors = new Map<string, string>();
+  for (const pair of verdict?.replaced ?? []) {
+    const [before, after] = [older[pair.old - 1], fresh[pair.new - 1]];
+    if (before && after && mayReplace(after.text, before.text)) successors.set(before.id, after.id);
+  }
 
   return run.step('supersede', async () => {
     const replaced = (await current(reviewing, ids.older))
-      .filter(({ id, at }) => successors.get(id) && fresh.some((fact) => fact.at >= at))
+      .filter(({ id, at }) => successors.has(id) && fresh.some((fact) => fact.at >= at))
       .map((memory) => ({ ...memory, supersededBy: successors.get(memory.id) }));
     await finder.put(userScope(run.task.user), replaced);
     return replaced.length;

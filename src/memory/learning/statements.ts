@@ -29,7 +29,7 @@ const SUPPOSITION = /^(?:if|suppose|imagine|pretend|assume|assuming)\b|^(?:如�
 const PASSING =
   /\b(?:I (?:see|guess|mean|agree|understand|don['’]t (?:know|understand))|my bad|just now|right now)\b|我(?:知道|明白|懂)了|刚才/i;
 const CREDENTIAL =
-  /(?:\bpass(?:word|code|phrase)|\bapi[ _-]?key|\baccess token|密码|密钥)[^.。]{0,30}(?:\bis\b|[:=：是为])/i;
+  /(?:\bpass(?:word|code|phrase)|\bapi[ _-]?key|\baccess token|密码|密钥)(?: (?:for|to) [^.?]{1,30}?)? ?(?:\bis\b|[:=：是为])/i;
 
 /**
  * Sorts a message's sentences by cues of English and Chinese. No model has a say, so nothing that a task read can
@@ -68,13 +68,8 @@ function statementIn(sentence: string): string | undefined {
   if (sentence.length > LONGEST_STATEMENT || SUPPOSITION.test(sentence)) return undefined;
   const clauses = sentence.split(/(?<=, |[，；;])/);
   const asking = clauses.findIndex((clause) => isAsking(clause.replace(QUOTED, '').trim()));
-  const lead =
-    asking < 0
-      ? sentence
-      : clauses
-          .slice(0, asking)
-          .join('')
-          .replace(/(, |[，；;])$/, '');
+  const before = clauses.slice(0, asking).join('');
+  const lead = asking < 0 ? sentence : before.replace(/(, |[，；;])$/, '');
   const words = lead.replace(QUOTED, '');
   return ASKS_TO_REMEMBER.test(words) || (FIRST_PERSON.test(words) && !PASSING.test(words)) ? lead : undefined;
 }
