@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { failureOf, ReachError } from '../base/error.js';
 import { missingLocally } from '../models/local/model.js';
 import type { Tier } from '../sandbox/tiers.js';
-import { checkEmbedder } from './memory-api.js';
+import { checkEmbedder, checkKnowledge } from './memory-api.js';
 import type { Parts } from './parts.js';
 import { Skills } from './skills.js';
 import { Tools } from './tools.js';
@@ -30,6 +30,7 @@ const CHECKS: Record<string, (parts: Parts) => Finding | Promise<Finding>> = {
   agents: checkAgents,
   'skills and servers': checkExtensions,
   embedder: checkEmbedder,
+  knowledge: checkKnowledge,
 };
 
 /** Checks what a runtime depends on. It calls no model and downloads nothing. */
