@@ -1,0 +1,34 @@
+import type { ComponentChildren, VNode } from 'preact';
+
+/** A column's heading, what it shows of a row, and its class: `number`, `wide` or `actions`. */
+export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: string];
+
+/** A table that scrolls sideways where it does not fit. */
+export function Table<Row>(props: { rows: Row[]; columns: Column<Row>[]; keyOf(row: Row): string }): VNode {
+  return (
+    <div class="table" tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            {props.columns.map(([heading, , kind]) => (
+              <th key={heading} class={kind}>
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {props.rows.map((row) => (
+            <tr key={props.keyOf(row)}>
+              {props.columns.map(([heading, cell, kind]) => (
+                <td key={heading} class={kind}>
+                  {cell(row)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

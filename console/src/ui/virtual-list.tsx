@@ -1,0 +1,59 @@
+import type { VNode } from 'preact';
+import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+
+const SPARE_ROWS = 8;
+const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
+
+interface Props<Item> {
+  label: string;
+  items: Item[];
+  rowHeight: number;
+  keyOf(item: Item): string;
+  /** A row's content. The arrow keys move between the last link or button of each. */
+  children(item: Item): VNode;
+  /** The index of a row to open at. */
+  startAt?: number;
+  /** Hears which rows are in view. */
+  onView?(first: number, last: number): void;
+}
+
+/** A list of any length, of which only the rows in view exist. */
+export function VirtualList<Item>({ items, rowHeight, startAt = 0, onView, ...props }: Props<Item>): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [first, setFirst] = useState(0);
+  const last = first + Math.ceil(screen.height / rowHeight);
+  const from = Math.max(0, first - SPARE_ROWS);
+
+  useLayoutEffect(() => box.current?.scrollTo(0, (startAt - 4) * rowHeight), []);
+  useEffect(() => onView?.(first, last), [first, last, items.length]);
+
+  return (
+    <div
+      class="virtual"
+      ref={box}
+      onScroll={(event) => setFirst(Math.floor(event.currentTarget.scrollTop / rowHeight))}
+    >
+      <ul aria-label={props.label} style={{ height: `${items.length * rowHeight}px` }} onKeyDown={moveFocus}>
+        {items.slice(from, last + SPARE_ROWS).map((item, offset) => (
+          <li
+            key={props.keyOf(item)}
+            aria-posinset={from + offset + 1}
+            aria-setsize={items.length}
+            style={{ top: `${(from + offset) * rowHeight}px`, height: `${rowHeight}px` }}
+          >
+            {props.children(item)}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}
+
+function moveFocus(event: KeyboardEvent): void {
+  const step = STEPS[event.key];
+  if (!step) return;
+  event.preventDefault();
+  const row = (event.target as Element).closest('li');
+  const next = step > 0 ? row?.nextElementSibling : row?.previousElementSibling;
+  [...(next?.querySelectorAll<HTMLElement>('a, button') ?? [])].at(-1)?.focus();
+}
