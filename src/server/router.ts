@@ -2,6 +2,7 @@ import { type Context, Hono } from 'hono';
 import { cors } from 'hono/cors';
 import { excerpt } from '../base/text.js';
 import { type Caller, callerOf, forbidden } from './auth.js';
+import { serveConsole } from './console.js';
 import { checked, checkName, readJson } from './input.js';
 import { problem, publicFailure, statusOf } from './problem.js';
 import type { Route } from './route.js';
@@ -48,6 +49,7 @@ export function router(service: Service, { authenticate, answered }: Gates, base
   const routes = Object.values<Route[]>(ROUTES).flat();
   for (const route of routes) app.on(route.method, patternOf(route.path), (context) => respond(route, context));
   for (const [path, methods] of methodsByPath(routes)) app.all(patternOf(path), () => wrongMethod(methods));
+  serveConsole(app, basePath);
   return app.notFound(({ req }) => {
     const message = `There is no route ${req.method} ${excerpt(req.path, 200)}.`;
     return problem({ code: 'route_not_found', message, hint: 'See /openapi.json.' });
