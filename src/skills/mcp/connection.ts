@@ -134,6 +134,7 @@ export class Connection {
   /** Resolves once nothing of a server that was started here is left. */
   async close(): Promise<void> {
     const transport = this.#transport;
+    this.#client.onclose = undefined;
     if (transport instanceof StreamableHTTPClientTransport) {
       // A server that misses this lets the session expire.
       await within(FAREWELL_MS, transport.terminateSession()).catch(() => {});
