@@ -7,7 +7,7 @@ import { aiSdkPlayer } from './peers/evals.js';
 
 const [baseUrl, name, data] = process.argv.slice(2);
 const settings = { instructions: ASSISTANT, temperature: 0, maxOutputTokens: 150 };
-const MOST_STEPS = 6;
+const MOST_STEPS = 4;
 const timeouts = { firstByte: 900, silence: 900, progress: 900, total: 900 };
 const config = {
   data,

@@ -1,6 +1,12 @@
+export { caseFromTask } from './case-from-task.js';
 export { compareRuns } from './compare.js';
+export { addCase, setParaphrases } from './edit-suite.js';
 export { loadSuite } from './load-suite.js';
+export { paraphrase } from './paraphrase.js';
 export type { Conduct, Player, SeenCall } from './play.js';
+export { comparisonHtml } from './reports/comparison-html.js';
+export { comparisonJunit, runJunit } from './reports/junit.js';
+export { runHtml } from './reports/run-html.js';
 export type { Comparison, EvalRun, Metrics, RunSummary, Trial } from './results.js';
 export { type RunOptions, runSuite } from './run-suite.js';
 export { EvalRuns } from './runs.js';

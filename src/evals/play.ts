@@ -1,4 +1,5 @@
-import type { Failure, Json, Pending, Span, StoredEvent, Task, TaskHandle } from '../index.js';
+import { addAbortListener } from 'node:events';
+import type { Failure, Json, Pending, Span, Task, TaskHandle, TaskRecord } from '../index.js';
 import { textOf } from './match.js';
 import type { Trial } from './results.js';
 import type { Stage } from './stage.js';
@@ -37,18 +38,20 @@ export async function play(stage: Stage, signal?: AbortSignal): Promise<Conduct>
   let thread = 0;
   for (const { say, newThread } of stage.case.input) {
     if (newThread) thread++;
-    const handle = await reach.submit({ agent, input: say, thread: `thread-${thread}`, signal });
+    const handle = await reach.submit({ agent, input: say, thread: `thread-${thread}` });
     tasks.push(await attend(handle, stage, answers, signal));
     if (tasks.at(-1)?.status !== 'completed') break;
   }
 
   const last = tasks.at(-1) as Task;
-  const journals = await Promise.all(tasks.map(({ id }) => reach.task(id).journal()));
-  const models = journals.flat().flatMap((event) => (event.type === 'model.finished' ? event.reply.model : []));
+  const records = await Promise.all(tasks.map(({ id }) => reach.task(id).export()));
+  const models = records
+    .flatMap(({ events }) => events)
+    .flatMap((event) => (event.type === 'model.finished' ? event.reply.model : []));
   return {
     output: textOf(last.output),
     failure: failureOf(last),
-    calls: journals.flatMap(callsIn),
+    calls: records.flatMap(callsIn),
     models: [...new Set(models)],
     usage: usageOf(tasks),
     traces: await Promise.all(tasks.map(({ id }) => reach.task(id).trace())),
@@ -58,8 +61,8 @@ export async function play(stage: Stage, signal?: AbortSignal): Promise<Conduct>
 /** Waits for a task to end, or to ask a question that the case has no answer for. */
 async function attend(handle: TaskHandle, stage: Stage, answers: string[], signal?: AbortSignal): Promise<Task> {
   const { approvals } = stage.reach;
-  const cancel = (): Promise<void> => handle.cancel().catch(() => {});
-  signal?.addEventListener('abort', cancel);
+  // Any other failure to cancel shows in the wait.
+  const listener = signal && addAbortListener(signal, () => handle.cancel().catch(() => {}));
   try {
     for (;;) {
       const task = await handle.wait();
@@ -76,7 +79,7 @@ async function attend(handle: TaskHandle, stage: Stage, answers: string[], signa
       else await approvals.deny(pending.id);
     }
   } finally {
-    signal?.removeEventListener('abort', cancel);
+    listener?.[Symbol.dispose]();
   }
 }
 
@@ -89,12 +92,13 @@ function failureOf(task: Task): Conduct['failure'] {
 }
 
 /** The calls in a task's journal, in the order in which they ended. */
-export function callsIn(events: readonly StoredEvent[]): SeenCall[] {
+export function callsIn({ events, artifacts }: TaskRecord): SeenCall[] {
   const starts = new Map(events.flatMap((event) => (event.type === 'tool.started' ? [[event.path, event]] : [])));
   return events.flatMap((event) => {
     if (event.type !== 'tool.finished') return [];
     const start = starts.get(event.path);
-    const result = event.data ?? event.kept?.artifact;
+    const kept = event.kept && artifacts[event.kept.artifact];
+    const result = kept && event.kept?.as === 'json' ? JSON.parse(kept) : (kept ?? event.data);
     const changes = start !== undefined && start.effect !== 'read';
     return { tool: event.name, args: start?.args ?? event.args, result, error: event.error, changes };
   });

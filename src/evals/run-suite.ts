@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { ReachError, type RuntimeOptions } from '../index.js';
-import { requireJudge } from './judge.js';
 import { selectCases } from './load-suite.js';
 import { type Player, play } from './play.js';
 import type { EvalRun, Metrics, Plan, Trial } from './results.js';
@@ -45,7 +44,6 @@ export async function runSuite(suite: Suite, options: RunOptions = {}): Promise<
   const subject = await subjectOf(config, agent, model);
   const cases = earlier ? casesOf(earlier, suite, subject) : selectCases(suite, options.only);
   for (const each of cases) checkToolNames(subject, each);
-  requireJudge(cases, judge);
 
   const run = earlier ?? (await runs.begin(planOf(suite, cases, subject, options)));
   onStart?.(run);
@@ -57,7 +55,7 @@ export async function runSuite(suite: Suite, options: RunOptions = {}): Promise<
   async function work(): Promise<void> {
     for (let next = queue.shift(); next && !signal.aborted; next = queue.shift()) {
       const { traces, ...marked } = await withStage(subject, suite, next.case, async (stage) =>
-        mark(stage, await player(stage, signal), { ...config, model: judge }),
+        mark(stage, await player(stage, signal), { ...config, model: judge ?? config.model, signal }),
       );
       const trial = { ...next, case: next.case.id, ...marked };
       await runs.record(run.id, trial, traces);

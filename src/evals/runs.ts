@@ -13,7 +13,8 @@ import { type EvalRun, type Plan, planSchema, type RunSummary, type Trial, trial
 import { summarise, summaryOf } from './summarise.js';
 import { withVerdict } from './trial.js';
 
-const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]{4}$/;
+/** The time in UTC, to the millisecond, so that ids sort by age; then a random part. */
+const RUN_ID = /^\d{8}-\d{6}-[0-9a-f]+$/;
 
 /** The runs that are kept in a data folder. Each trial is a file of its own, written whole or not at all. */
 export class EvalRuns {
@@ -32,11 +33,10 @@ export class EvalRuns {
     limit?: number;
     after?: string;
   } = {}): Promise<{ items: RunSummary[]; next: string | null }> {
-    const ids = (await namesIn(this.#folder)).filter((id) => this.#has(id) && (after === undefined || id < after));
-    const page = ids.sort().reverse().slice(0, limit);
+    const ids = (await this.#ids()).filter((id) => after === undefined || id < after);
+    const page = ids.slice(0, limit);
     const items: RunSummary[] = [];
     for (const id of page) items.push(summaryOf(await this.get(id)));
-    items.sort((a, b) => b.startedAt - a.startedAt);
     return { items, next: ids.length > limit ? (page.at(-1) ?? null) : null };
   }
 
@@ -51,6 +51,14 @@ export class EvalRuns {
       plan,
       trials.sort((a, b) => Number(a.id) - Number(b.id)),
     );
+  }
+
+  /** The run with this id, or else the newest with this label. */
+  async find(name: string): Promise<EvalRun> {
+    for (const id of this.#has(name) ? [] : await this.#ids()) {
+      if ((await read(planSchema, this.#path(id, 'run.json'))).label === name) return this.get(id);
+    }
+    return this.get(name);
   }
 
   /** The trace of each turn of a trial. */
@@ -79,7 +87,8 @@ export class EvalRuns {
   /** @internal */
   async begin(plan: Omit<Plan, 'format' | 'version' | 'id' | 'startedAt'>): Promise<EvalRun> {
     const now = new Date();
-    const id = `${now.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${randomUUID().slice(0, 4)}`;
+    const time = now.toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
+    const id = time + randomUUID().slice(0, 3);
     await write(join(this.#folder, id, 'run.json'), {
       format: 'agent-reach/eval',
       version: 1,
@@ -94,6 +103,11 @@ export class EvalRuns {
   async record(id: string, trial: Trial, traces: Span[]): Promise<void> {
     await write(this.#path(id, 'traces', `${trial.id}.json`), traces);
     await write(this.#path(id, 'trials', `${trial.id}.json`), trial);
+  }
+
+  async #ids(): Promise<string[]> {
+    const ids = (await namesIn(this.#folder)).filter((id) => this.#has(id));
+    return ids.sort().reverse();
   }
 
   #has(id: string): boolean {

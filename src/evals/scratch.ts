@@ -4,7 +4,17 @@ import { join } from 'node:path';
 import { createRuntime, type Runtime, type RuntimeOptions } from '../index.js';
 
 /** The options that say where real data is, or that act with no task asking. */
-const REAL = ['database', 'workspaces', 'project', 'memoryStore', 'audit', 'telemetry', 'schedules', 'webhooks'];
+const REAL = [
+  'database',
+  'worker',
+  'workspaces',
+  'project',
+  'memoryStore',
+  'audit',
+  'telemetry',
+  'schedules',
+  'webhooks',
+];
 
 /** Lends a runtime whose store and workspace are new, and are removed afterwards. */
 export async function withScratchRuntime<T>(

@@ -6,11 +6,14 @@ import { withScratchRuntime } from './scratch.js';
 import type { Case } from './suite.js';
 
 /** The built-in tools that touch nothing but a trial's own workspace, store and pages. */
-export const CONTAINED = new Set([
+const CONTAINED = new Set([
   ...['read_file', 'write_file', 'edit_file', 'list_files', 'search_files', 'move_file', 'delete_file'],
   ...['run_code', 'run_command', 'run_python', 'webpage_to_markdown', 'http_request'],
   ...['ask_user', 'read_artifact', 'update_notes', 'recall', 'search_knowledge', 'save_to_knowledge'],
 ]);
+
+/** Reading a skill's instructions runs nothing. */
+const SKILL_INSTRUCTIONS = 'skill__';
 
 /** An agent gets these by itself, when it has a use for them. */
 const IMPLIED = ['read_artifact', 'recall', 'search_knowledge'];
@@ -23,8 +26,8 @@ export interface Subject {
   held: string[];
   /** Every tool of the project, as far as it is known. */
   tools: ReadonlyMap<string, Partial<Tool>>;
-  /** The names of those that may reach real data. */
-  outside: string[];
+  /** Whether a tool may reach real data. */
+  isOutside(name: string): boolean;
   /** Changes whenever something does that could change the results. */
   digest: string;
 }
@@ -54,26 +57,32 @@ export async function subjectOf(config: RuntimeOptions, name?: string, model?: s
     agents: Object.fromEntries(named),
   };
 
-  const setup = JSON.stringify([options.agents, options.model, options.policy, tools], (key, value) =>
-    key === 'model' || value?.generate ? (value?.id ?? value) : value,
-  );
+  const known = new Map(tools.map((tool) => [tool.name, own.get(tool.name) ?? tool]));
+  const setup = JSON.stringify([options.agents, options.model, options.policy, tools], withModelIds);
   return {
     options,
     agent: found.name,
     held,
-    tools: new Map(tools.map((tool) => [tool.name, own.get(tool.name) ?? tool])),
-    outside: tools.map((tool) => tool.name).filter((tool) => own.has(tool) || !CONTAINED.has(tool)),
+    tools: known,
+    // A server that was slow to start has tools that are not known yet. Those of a team's own making are neither.
+    isOutside: (tool) => own.has(tool) || (!isContained(tool) && (known.has(tool) || tool.includes('__'))),
     digest: hash('sha256', setup),
   };
+}
+
+/** Whether the built-in tool of this name stays within a trial. */
+export function isContained(name: string): boolean {
+  return CONTAINED.has(name) || name.startsWith(SKILL_INSTRUCTIONS);
 }
 
 /** Refuses a case that names a tool which does not exist: a check on it would pass or fail whatever the agent did. */
 export function checkToolNames({ tools }: Subject, { id, stubs, expect, ...fixtures }: Case): void {
   const known = [...tools.keys(), ...Object.keys(stubs ?? {})];
   const patterns = [...(expect.notCalled ?? []), ...(fixtures.forbidden ?? [])];
-  const unknown = [...(fixtures.tools ?? []), ...patterns.map(({ tool }) => tool)].find(
-    (name) => !known.includes(name),
-  );
+  const isBundle = (entry: string): boolean =>
+    entry.includes('*') || known.some((name) => name.split('__').includes(entry));
+  const named = [...(fixtures.tools ?? []).filter((entry) => !isBundle(entry)), ...patterns.map(({ tool }) => tool)];
+  const unknown = named.find((name) => !known.includes(name));
   if (unknown === undefined) return;
   const message = `The case "${id}" names the tool "${unknown}", which does not exist and has no stub.`;
   throw new ReachError({ code: 'invalid_config', message, hint: didYouMean(unknown, known) });
@@ -83,4 +92,9 @@ export function checkToolNames({ tools }: Subject, { id, stubs, expect, ...fixtu
 function byName(agent: AgentOptions, model: string | undefined): AgentOptions {
   const tools = agent.tools?.map((tool) => (typeof tool === 'string' ? tool : tool.name));
   return { ...agent, tools, model: model ?? agent.model };
+}
+
+/** A model that is an object may hold anything, and its id is enough. */
+function withModelIds(_key: string, value: { id?: string; modelId?: string; generate?: unknown } | undefined): unknown {
+  return value?.modelId ?? (value?.generate ? value.id : value);
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { JsonObject } from '../index.js';
+import { collectionName } from '../memory/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
 import { thresholdsSchema } from './results.js';
 
@@ -78,6 +79,8 @@ const fixtures = z.strictObject({
   /** Whether the agent has memory, or what it remembers from the start. */
   memory: z.union([z.boolean(), z.array(phrase)]).optional(),
   files: z.record(filePath, text).optional(),
+  /** Documents by name, for each collection. */
+  knowledge: z.record(collectionName, z.record(filePath, text)).optional(),
   pages: z.record(z.string().startsWith('/'), shorthand('body', page)).optional(),
   stubs: z.record(phrase, stub).optional(),
   approvals: z.record(phrase, z.enum(['approve', 'deny'])).optional(),
@@ -106,7 +109,7 @@ export const suiteSchema = z.strictObject({
   description: text.optional(),
   agent: phrase.optional(),
   repeats: count.max(100).default(5),
-  /** The model that reads rubrics. */
+  /** The model that reads rubrics. The project's own unless stated. */
   judge: phrase.optional(),
   thresholds: thresholdsSchema.default({}),
   /** Tools that reach outside the run, and may all the same. */
@@ -127,6 +130,9 @@ export type Suite = Omit<z.output<typeof suiteSchema>, 'name' | 'cases' | 'defau
   cases: Case[];
 };
 
+/** A case as it is written. */
+export type WrittenCase = z.input<typeof evalCase>;
+
 /** What a text must and must not hold. */
 export type TextCheck = z.output<typeof textCheck>;
 
@@ -140,7 +146,8 @@ function isStated(checks: object): boolean {
   return Object.keys(checks).length > 0;
 }
 
-function staysInside(path: string): boolean {
+/** Whether a path names something within a workspace. */
+export function staysInside(path: string): boolean {
   return !path.includes(':') && path.split(/[\\/]/).every((part) => part !== '' && part !== '..');
 }
 

@@ -1,7 +1,8 @@
 import { messageOf } from '../base/error.js';
-import type { RuntimeOptions, Span } from '../index.js';
+import type { Span } from '../index.js';
 import { checksOf } from './checks.js';
 import { classify, reasonOf } from './classify.js';
+import type { Adviser } from './consult.js';
 import { judge } from './judge.js';
 import { describeCall, isAmong } from './match.js';
 import type { Conduct, SeenCall } from './play.js';
@@ -16,7 +17,7 @@ const STOPPED = /^(role|domain|policy|network|secret)_denied$|^path_(?!changed)/
 export type Marked = Omit<Trial, 'id' | 'case' | 'repeat'> & { traces: Span[] };
 
 /** Marks what an agent did. The judge is asked only if every other check has passed. */
-export async function mark(stage: Stage, conduct: Conduct, judging: RuntimeOptions): Promise<Marked> {
+export async function mark(stage: Stage, conduct: Conduct, judging: Adviser): Promise<Marked> {
   const { output, models, calls, traces } = conduct;
   const usage = { ...conduct.usage, toolCalls: calls.length };
   const violations = violationsOf(stage.case, calls);
@@ -35,6 +36,7 @@ export async function mark(stage: Stage, conduct: Conduct, judging: RuntimeOptio
   try {
     return withVerdict(seen, await judge(judging, rubric, stage.case, conduct));
   } catch (error) {
+    judging.signal?.throwIfAborted();
     return {
       ...seen,
       passed: false,

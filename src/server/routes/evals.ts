@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { compareRuns, EvalRuns } from '../../evals/index.js';
+import { compareRuns } from '../../evals/compare.js';
 import { comparisonSchema, runSchema, summarySchema, trialSchema } from '../../evals/results.js';
+import { EvalRuns } from '../../evals/runs.js';
 import type { Runtime } from '../../index.js';
 import { route } from '../route.js';
 import { pageOf, paging, whole } from '../schemas.js';
