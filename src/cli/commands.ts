@@ -16,6 +16,7 @@ export const COMMANDS: Entry[] = [
   entry('approvals', 'Answer the calls that wait for a person', () => import('./commands/approvals.js')),
   entry('tools', 'List, search and call tools, and see to MCP servers', () => import('./commands/tools.js')),
   entry('skills', 'List, test and make skills', () => import('./commands/skills.js')),
+  entry('eval', 'Score an agent on a suite of cases, and compare runs', () => import('./commands/eval.js')),
   entry('usage', 'Show tokens and cost by user, agent, model, tool or day', () => import('./commands/usage.js')),
   entry('serve', 'Serve the agents over HTTP', () => import('./commands/serve.js')),
   entry('worker', "Run tasks from a cluster's queue", () => import('./commands/worker.js')),

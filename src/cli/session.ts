@@ -94,7 +94,7 @@ export function withRuntime<Options, Args extends unknown[]>(
 }
 
 /** Aborts on Ctrl-C or a request to stop. A repeat is ignored, because npm passes on a signal that we also get. */
-function interruption(): AbortSignal {
+export function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const name of STOP_SIGNALS) {
     process.on(name, () => {

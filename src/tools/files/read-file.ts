@@ -17,12 +17,12 @@ type Reading =
 export function readFileTool(files: Files): Tool {
   return fileTool(files, {
     name: 'read_file',
-    description: 'Read a text, PDF or DOCX file, whole or a range of its lines. Not for folders or URLs.',
+    description: 'Read a text, PDF or DOCX file, not a folder or URL. Give only `path`, unless a result asks for more.',
     input: z.object({
       path: z.string().min(1).describe('Relative, such as notes.txt'),
-      offset: z.int().min(0).optional().describe('First line, from 1'),
-      limit: z.int().min(1).optional().describe('Number of lines'),
-      encoding: z.enum(['gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional().describe('If not Unicode'),
+      offset: z.int().min(0).optional().describe('First line. Leave out to read the whole file'),
+      limit: z.int().min(1).optional().describe('Most lines to give, by default all'),
+      encoding: z.enum(['utf-8', 'gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional(),
     }),
     effect: 'read',
     // The gate knows from the resource whether a model wrote this file.
