@@ -70,7 +70,6 @@ export async function startPostgres(program, { durable = false } = {}) {
     urlOf,
     start,
     crash,
-    socket: join(folder, '.s.PGSQL.5432'),
     pid: () => server.pid,
     /** Runs SQL as the superuser. */
     query: (sql) => query(urlOf(), sql),

@@ -50,9 +50,11 @@ export class PostgresDatabase implements Database {
     let value: T;
     try {
       return await this.connected(async (sql) => {
-        const [, isNew] = await Promise.all([sql.execute('BEGIN'), sql.execute(STAMP, lane.name, lane.serial)]);
+        const [, isNew] = await Promise.all([sql.client.query('BEGIN'), sql.execute(STAMP, lane.name, lane.serial)]);
         if (isNew) value = await work(sql);
-        await sql.execute('COMMIT');
+        const { command } = await sql.client.query('COMMIT');
+        // That is how PostgreSQL ends a transaction in which a statement failed.
+        if (command === 'ROLLBACK') throw new Error('A transaction went on after an error.');
         return value;
       });
     } finally {

@@ -4,7 +4,7 @@ import type { PostgresDatabase } from './database.js';
 import { columnsOf, type Statements, type Value } from './statements.js';
 
 /** In a scope of up to this many, every vector is compared. */
-const MOST_COMPARED = 2000;
+const MOST_COMPARED = 10_000;
 /** The longest vectors that HNSW can index. */
 const MOST_DIMENSIONS = 4000;
 /** How many entries of the keyword index one search reads. The commonest terms, which say least, go unread. */

@@ -3,6 +3,8 @@ import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ReachError } from '../../base/error.js';
 import type { Parameter, Sql } from '../database.js';
+import type { SqliteDatabase } from '../sqlite/database.js';
+import { isBusy } from '../sqlite/errors.js';
 import { openSqlite } from '../sqlite/open.js';
 import { embeddedFile } from '../store.js';
 import { type Belongings, record } from './agreement.js';
@@ -37,12 +39,7 @@ export async function moveToPostgres(url: string, own: Belongings): Promise<Move
   const queue = new Queue(url, false);
   const retired = join(own.folders.data, 'reach.migrated.db');
   try {
-    // Leaving the write-ahead log succeeds only for the one connection to a file, and the lock then keeps it so.
-    source.connection.exec('PRAGMA locking_mode = EXCLUSIVE');
-    await source.query('PRAGMA journal_mode = DELETE').catch((error) => {
-      if (error.code !== 'store_busy') throw error;
-      throw refused(`Another process is using ${file}.`, 'Stop every server and program that uses it, then try again.');
-    });
+    takeWhole(source);
     await target.connected(migrate);
     await queue.start();
     const rows = await target.transaction((sql) => fill(source, sql, queue, own));
@@ -52,6 +49,16 @@ export async function moveToPostgres(url: string, own: Belongings): Promise<Move
     throw storeError(error);
   } finally {
     await Promise.all([source.close(), queue.close(), target.close()]);
+  }
+}
+
+/** Only the one connection to a file can leave its write-ahead log, and the lock then keeps it the only one. */
+function takeWhole({ connection, file }: SqliteDatabase): void {
+  try {
+    connection.exec('PRAGMA journal_mode = DELETE; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT');
+  } catch (error) {
+    if (!isBusy(error)) throw error;
+    throw refused(`Another process is using ${file}.`, 'Stop every server and program that uses it, then try again.');
   }
 }
 
