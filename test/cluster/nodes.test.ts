@@ -86,10 +86,11 @@ describe('workers', () => {
     const { front, workers } = await nodes(echo, {}, 2);
     const inputs = [...'abcdefgh'];
     const converse = async (thread) => {
-      let last;
-      for (const [n, input] of inputs.entries())
-        last = await [front, workers[0].reach][n % 2].submit({ input, thread });
-      return last.wait();
+      const handles = [];
+      for (const [n, input] of inputs.entries()) {
+        handles.push(await [front, workers[0].reach][n % 2].submit({ input, thread }));
+      }
+      return handles.at(-1).wait();
     };
     await Promise.all(['t', 'u', 'v'].map(converse));
 

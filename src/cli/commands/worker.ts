@@ -35,6 +35,12 @@ async function run(session: Session<Options>): Promise<void> {
     limits: { ...limits, runningTasks },
   } as const;
   await using reach = await session.openRuntime(overrides);
+  const [{ jsonLog }, { Monitor }] = await Promise.all([
+    import('../../server/handler.js'),
+    import('../../server/monitor.js'),
+  ]);
+  const monitor = new Monitor(reach, jsonLog(reach.serverConfig.log));
+  reach.activity.listen((event, task) => monitor.committed(event, task));
   await reach.recover();
   session.print({ ready: true }, 'Agent-Reach is taking tasks from the queue.');
 

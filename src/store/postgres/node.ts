@@ -62,8 +62,7 @@ export class Node implements Presence {
     await this.#living;
   }
 
-  /** Reports at once, as after a change of `slots`. */
-  async beat(): Promise<void> {
+  async #beat(): Promise<void> {
     await this.#sql?.execute(BEAT, this.#name, this.slots, this.#folders);
   }
 
@@ -75,9 +74,9 @@ export class Node implements Presence {
         client ??= await this.#connect();
         await sleep(BEAT_MS, undefined, { signal }).catch(() => {});
         if (!this.#sql) throw unavailable();
-        await this.beat();
+        await this.#beat();
       } catch {
-        this.#disconnect();
+        this.#sql = undefined;
         client?.connection.stream.destroy();
         client = undefined;
         await sleep(RECONNECT_MS);
@@ -90,22 +89,20 @@ export class Node implements Presence {
 
   async #connect(): Promise<pg.Client> {
     const client = new pg.Client({ ...connectionTo(this.#url), query_timeout: PATIENCE_MS });
-    client.on('error', () => this.#sql?.client === client && this.#disconnect());
+    client.on('error', () => {
+      if (this.#sql?.client === client) this.#sql = undefined;
+    });
     try {
       await client.connect();
       const sql = new Statements(client);
       await sql.execute('SET synchronous_commit = off');
       await this.signals.attach(sql);
       this.#sql = sql;
-      await this.beat();
+      await this.#beat();
       return client;
     } catch (error) {
       client.connection.stream.destroy();
       throw error;
     }
-  }
-
-  #disconnect(): void {
-    this.#sql = undefined;
   }
 }

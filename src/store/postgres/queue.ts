@@ -20,7 +20,8 @@ const QUEUE_OPTIONS = {
 
 /**
  * Those of some tasks that a worker could start. A thread has a job only for its oldest task, and that task's end
- * enqueues the next. Tasks from a terminal run in the process that they came from.
+ * enqueues the next. Tasks from a terminal run in the process that they came from. The payload is read as text,
+ * since PostgreSQL's JSON refuses one that holds a NUL.
  */
 const READY = `SELECT id, turn,
     (SELECT md5(agent || COALESCE(substring(payload FROM '"needs":\\[[^]]*]'), '')) FROM events WHERE task = id AND seq = 1) AS kind

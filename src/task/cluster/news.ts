@@ -4,7 +4,7 @@ import type { Scheduler } from '../scheduler.js';
 import { Bell } from './bell.js';
 
 /** How soon a signal that was lost is made up for. */
-const POLL_MS = 2000;
+const POLL_MS = 5000;
 
 /** What may have changed in a task, and the text that has come. */
 export interface Heard {

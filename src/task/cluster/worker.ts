@@ -12,6 +12,8 @@ const TOUCH_MS = 2000;
 const MOST_FETCHED = 32;
 /** A task that someone else still holds is looked at again after this. */
 const LOOK_AGAIN_SECONDS = 2;
+/** A skill that failed to load may come back, so no kind of task is ruled out for good. */
+const PASS_OVER_MS = 30_000;
 
 /** Starts a runtime's part in a cluster: it relays the text of its tasks and, if it is a worker, takes more. */
 export function takePart(scheduler: Scheduler, cluster: Cluster, slots: number): Worker | undefined {
@@ -95,6 +97,7 @@ export class Worker {
     if (scheduler.held(task)) return LOOK_AGAIN_SECONDS;
     if (!(await scheduler.tryResume(task))) {
       this.#foreign.add(groupId as string);
+      setTimeout(() => this.#foreign.delete(groupId as string), PASS_OVER_MS).unref();
       return 0;
     }
     try {
