@@ -4,7 +4,7 @@ import { inject, onTestFinished } from 'vitest';
 import { createDatabase, query } from './postgres.js';
 
 /** The server's URL, in the `postgres` project. Elsewhere stores are embedded. */
-export const POSTGRES = inject('postgres');
+const POSTGRES = inject('postgres');
 
 const databases = new Map();
 
