@@ -4,7 +4,13 @@ import { findPostgres } from './test/support/postgres.js';
 const ALL = ['test/**/*.test.ts'];
 const CLUSTER = 'test/cluster/*.test.ts';
 /** These run on both databases. With REACH_TEST_POSTGRES=all, every test that opens a runtime does. */
-const ON_BOTH = ['test/store/store.test.ts', 'test/task/threads.test.ts'];
+const ON_BOTH = [
+  'test/store/store.test.ts',
+  'test/task/threads.test.ts',
+  'test/memory/search.test.ts',
+  'test/server/schedules.test.ts',
+  'test/server/webhooks.test.ts',
+];
 
 const embedded = { name: 'embedded', include: ALL, exclude: [CLUSTER] };
 const postgres = {

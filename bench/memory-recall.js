@@ -1,5 +1,6 @@
 // How well memory finds the turns that answer a question.
 // Usage: node bench/memory-recall.js CONVERSATIONS.json [EMBEDDER]
+// With DATABASE_URL naming an empty PostgreSQL database, it measures that store.
 // The file holds [{ id, turns: [{ id, speaker, date, text }], questions: [{ question, evidence: [turn id] }] }].
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -13,7 +14,12 @@ const [file, embedder] = process.argv.slice(2);
 if (!file) throw new Error('Usage: node bench/memory-recall.js CONVERSATIONS.json [EMBEDDER]');
 
 const data = mkdtempSync(join(tmpdir(), 'reach-bench-'));
-const reach = await createRuntime({ data, embedder });
+const reach = await createRuntime({
+  data,
+  workspace: join(data, 'workspace'),
+  embedder,
+  database: process.env.DATABASE_URL,
+});
 // A failing embedder would leave figures for keywords under its name.
 process.on('warning', () => process.exit(1));
 console.log((await reach.doctor()).find(({ name }) => name === 'embedder').detail);

@@ -49,7 +49,8 @@ export async function createHandler<Agents extends AnyAgents>(
   return { fetch: async (request) => app.fetch(request), close: () => closing.abort() };
 }
 
-function jsonLog(level: string): Logger {
+/** Logs as JSON lines on stderr. */
+export function jsonLog(level: string): Logger {
   const formatters = { level: (label: string): object => ({ level: label }) };
   return pino({ level, formatters, base: undefined, timestamp: stdTimeFunctions.isoTime }, destination(2));
 }
