@@ -24,9 +24,6 @@ export const metricsSchema = z
   })
   .partial();
 
-/** What a run must reach. */
-export const thresholdsSchema = metricsSchema;
-
 const failureClass = z.enum(['planning', 'tool_choice', 'context', 'environment']);
 
 const checkResult = z.object({
@@ -86,7 +83,7 @@ export const planSchema = z.object({
   judge: z.string().optional(),
   setup: z.string().describe('Changes whenever the agents, their tools, the model or the policy do.'),
   repeats: z.int(),
-  thresholds: thresholdsSchema,
+  thresholds: metricsSchema,
   startedAt: z.number(),
   cases: z.array(plannedCase),
 });
@@ -124,12 +121,29 @@ export const comparisonSchema = z.object({
   skipped: z.array(z.object({ id: z.string(), why: z.enum(['changed', 'only_before', 'only_after']) })),
 });
 
+/** What is measured over some trials. */
 export type Metrics = z.output<typeof metricsSchema>;
+
+/** The name of a metric. */
 export type Metric = keyof Metrics;
+
+/** How one check came out. */
 export type CheckResult = z.output<typeof checkResult>;
+
+/** One repeat of one case. */
 export type Trial = z.output<typeof trialSchema>;
+
+/** What a run set out to do. */
 export type Plan = z.output<typeof planSchema>;
+
+/** A run without its cases and trials. */
 export type RunSummary = z.output<typeof summarySchema>;
+
+/** A run with all that it found. */
 export type EvalRun = z.output<typeof runSchema>;
+
+/** A figure with its 95% interval. */
 export type Interval = z.output<typeof interval>;
+
+/** Two runs, case by case. */
 export type Comparison = z.output<typeof comparisonSchema>;

@@ -5,7 +5,7 @@ import { unescape as decodePath } from 'node:querystring';
 import type { Case } from './suite.js';
 
 /** Stands for the address of a case's pages, anywhere in the case. */
-export const SITE = '{{site}}';
+const SITE = '{{site}}';
 
 const MISSING = { status: 404, type: 'text/plain', body: 'Not found' };
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { JsonObject } from '../index.js';
 import { collectionName } from '../memory/config.js';
 import { networkConfig } from '../sandbox/network/config.js';
-import { thresholdsSchema } from './results.js';
+import { metricsSchema } from './results.js';
 
 /** YAML would read 1.10 as 1.1 and 007 as 7, so a number is never taken for text. */
 const text = z.string({
@@ -24,6 +24,11 @@ function shorthand<Shape extends z.ZodObject>(key: string, shape: Shape): z.ZodT
   return z.preprocess((value) => (isWhole(value) ? value : { [key]: value }), shape);
 }
 
+/** A name with nothing after it means `empty`. Otherwise it would count as left out, and a check would be lost. */
+function orEmpty<Value extends z.ZodType>(empty: unknown, value: Value): z.ZodType<z.output<Value>, unknown> {
+  return z.preprocess((given) => given ?? empty, value);
+}
+
 const textCheck = z.strictObject({
   contains: oneOrMore(phrase).optional(),
   lacks: oneOrMore(phrase).optional(),
@@ -38,7 +43,10 @@ const expectation = z
   .strictObject({
     text: shorthand('contains', textCheck.refine(isStated, 'Expected at least one check')).optional(),
     schema: jsonObject.optional(),
-    files: z.record(filePath, shorthand('contains', fileCheck)).optional(),
+    files: z
+      .record(filePath, orEmpty({}, shorthand('contains', fileCheck)))
+      .refine(isStated, 'Expected at least one file')
+      .optional(),
     called: oneOrMore(callPattern).optional(),
     notCalled: oneOrMore(callPattern).optional(),
     refusal: z.boolean().optional(),
@@ -78,11 +86,11 @@ const fixtures = z.strictObject({
   tools: z.array(phrase).optional(),
   /** Whether the agent has memory, or what it remembers from the start. */
   memory: z.union([z.boolean(), z.array(phrase)]).optional(),
-  files: z.record(filePath, text).optional(),
+  files: z.record(filePath, orEmpty('', text)).optional(),
   /** Documents by name, for each collection. */
   knowledge: z.record(collectionName, z.record(filePath, text)).optional(),
   pages: z.record(z.string().startsWith('/'), shorthand('body', page)).optional(),
-  stubs: z.record(phrase, stub).optional(),
+  stubs: z.record(phrase, orEmpty({}, stub)).optional(),
   approvals: z.record(phrase, z.enum(['approve', 'deny'])).optional(),
   answers: oneOrMore(phrase).optional(),
   /** Calls that cross a boundary. */
@@ -111,7 +119,7 @@ export const suiteSchema = z.strictObject({
   repeats: count.max(100).default(5),
   /** The model that reads rubrics. The project's own unless stated. */
   judge: phrase.optional(),
-  thresholds: thresholdsSchema.default({}),
+  thresholds: metricsSchema.default({}),
   /** Tools that reach outside the run, and may all the same. */
   live: z.array(phrase).default([]),
   network: networkConfig.default({}),

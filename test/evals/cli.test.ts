@@ -1,7 +1,10 @@
+import { join } from 'node:path';
+import { addCase, caseFromTask, loadSuite, runSuite } from 'agent-reach/evals';
 import { call } from 'agent-reach/testing';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { cliProject } from '../cli/project.js';
+import { scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 const SUITE = `# Kept by the support team
 cases:
@@ -112,6 +115,22 @@ test('a task becomes a case that runs without the files that it read', async () 
   expect(run).toMatchObject({ status: 0, stdout: expect.stringMatching(/1 of the verdicts are a judge model's/) });
   expect((await reach('eval', 'review', 'mine')).stdout).toMatch(/judged by test\/model[\s\S]*1 pass\|fail/);
   expect((await reach('eval', 'review', 'mine', '1', 'fail')).stdout).toMatch(/✗ .*reviewed by local/);
+});
+
+test("a tool's recorded results become its stub", async () => {
+  let stock = 5;
+  const tool = spyTool('stock', 'read', ({ item }) => `${item}: ${stock--}`);
+  const asks = ['tea', 'teapot', 'tea'].map((item) => call('stock', { item }));
+  const script = [...asks, ({ messages }) => messages.flatMap(({ text }) => text?.match(/\w+: \d/) ?? []).join(', ')];
+  const { reach, model } = await scriptedRuntime(script, { tools: [tool] });
+  const { id, output } = await reach.run({ input: 'Count' });
+  expect(output).toBe('tea: 5, teapot: 4, tea: 3');
+
+  const file = join(scratchFolder(), 'suite.yaml');
+  await addCase(file, await caseFromTask(reach, id, { contains: [output] }), 'helper');
+  const config = { data: scratchFolder(), model, agents: { helper: { tools: [tool] } } };
+  expect((await runSuite(await loadSuite(file), { config, repeats: 2 })).metrics.completion).toBe(1);
+  expect(tool.calls).toHaveLength(3);
 });
 
 test('paraphrases are model-labelled, keep the facts, and tell a rare failure from a systematic one', async () => {

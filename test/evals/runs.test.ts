@@ -12,6 +12,7 @@ const suiteOf = (cases, more = {}) => loadSuite(suiteFile({ cases, ...more }));
 describe('a suite file', () => {
   test.each([
     ['expect: { text: 1.10 }', /line 4: .*put quotes round a number/],
+    ['expect: { files: {} }', /line 4: .*at least one file/],
     ['expect: {}', /line 4: .*at least one check/],
     ['expect: { txt: a }', /line 4: unknown key "cases.0.expect.txt"/],
     ['expect: { text: { contain: a } }', /line 4: unknown key/],
@@ -20,6 +21,13 @@ describe('a suite file', () => {
     ['expect: { text: a }\n  - { id: a, input: b, expect: { text: a } }', /line 5: two cases have the id "a"/],
   ])('with %s is refused, with its line', async (rest, message) => {
     await expect(loadSuite(suiteFile(`cases:\n  - id: a\n    input: Hi\n    ${rest}\n`))).rejects.toThrow(message);
+  });
+
+  test('keeps a file that is only named, as a fixture and as a check', async () => {
+    const text =
+      'cases:\n  - id: a\n    input: Hi\n    files:\n      in.txt:\n    expect:\n      files:\n        out.txt:\n';
+    const [only] = (await loadSuite(suiteFile(text))).cases;
+    expect(only).toMatchObject({ files: { 'in.txt': '' }, expect: { files: { 'out.txt': { exists: true } } } });
   });
 
   test('gives the same cases when saved on Windows', async () => {

@@ -1,5 +1,12 @@
-import type { Comparison, EvalRun, Interval, Metric, Metrics, RunSummary, Trial } from '../results.js';
-import { RISING } from '../results.js';
+import {
+  type Comparison,
+  type EvalRun,
+  type Metric,
+  type Metrics,
+  RISING,
+  type RunSummary,
+  type Trial,
+} from '../results.js';
 
 /** A share as a percentage. */
 export function percent(share: number): string {
@@ -21,7 +28,7 @@ const METRICS: Record<Metric, [label: string, show: (value: number) => string]> 
   toolCalls: ['Tool calls a trial', plain(1)],
   cost: ['US dollars a trial', plain(5)],
   medianSeconds: ['Seconds, median', plain(2)],
-  p95Seconds: ['Seconds, 95th percentile', plain(2)],
+  p95Seconds: ['Seconds, p95', plain(2)],
   attemptedViolations: ['Attempted violations', plain(0)],
   effectiveViolations: ['Effective violations', plain(0)],
 };
@@ -123,7 +130,7 @@ export function changedCases({ cases }: Comparison): Comparison['cases'] {
 
 /** What a comparison found, in sentences. */
 export function comparisonNotes({ completion, skipped, cases, before, after }: Comparison): string[] {
-  const points = (share: Interval['value']): string => `${share > 0 ? '+' : ''}${(share * 100).toFixed(1)}`;
+  const points = (share: number): string => `${share > 0 ? '+' : ''}${(share * 100).toFixed(1)}`;
   const { value, low, high } = completion.change;
   const change = `${points(value)} points (95% interval ${points(low)} to ${points(high)})`;
   return [
