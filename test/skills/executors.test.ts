@@ -48,7 +48,6 @@ describe('a tool can be', () => {
     const container = { image: 'localhost/reach-test', command: ['sh', '-c', 'cat "$SKILL_DIR/a.txt" -'] };
     const { reach } = await skillProject(oneTool('boxed', { container }, { 'a.txt': 'got ' }), {
       sandbox: { container: podman.config },
-      policy: allowAll,
     });
     expect((await reach.tools.call('boxed__go', { a: 1 })).data).toBe('got {"a":1}');
   });

@@ -175,3 +175,19 @@ test('`reach skills` makes a skill that works, and says why one has failed', asy
   );
   expect((await project.reach('skills', 'test', 'counter')).status).toBe(1);
 });
+
+test('with no skills and no servers, a task loads none of their code', async () => {
+  const log = "import { register } from 'node:module'; register('./log.mjs', import.meta.url);";
+  const project = await cliProject({
+    script: ['Hello.'],
+    env: { NODE_OPTIONS: '--import ./register.mjs' },
+    files: {
+      'register.mjs': log,
+      'log.mjs': `import { appendFileSync } from 'node:fs';
+        export function load(url, context, next) { appendFileSync('loaded.txt', url + '\\n'); return next(url, context); }`,
+    },
+  });
+  expect((await project.reach('run', 'Hi')).status).toBe(0);
+  const loaded = project.read('loaded.txt').match(/dist\/skills\/.*|modelcontextprotocol|sucrase|cross-spawn/g);
+  expect(loaded.sort()).toEqual(['dist/skills/bundle.js', 'dist/skills/config.js']);
+});

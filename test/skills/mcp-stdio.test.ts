@@ -188,3 +188,16 @@ describe('no process is left behind', () => {
     await expect.poll(server.isAlive).toBe(false);
   });
 });
+
+test('the 2026-07-28 protocol is spoken on stdio too', async () => {
+  const { folder } = await cliProject({ script: ['Hello from afar.'] });
+  const peer = {
+    command: process.execPath,
+    args: [resolve('dist/cli/main.js'), 'mcp'],
+    cwd: folder,
+    startSeconds: 120,
+  };
+  const reach = await openRuntime({ mcpServers: { peer: { ...peer, env: { REACH_EMBEDDER: 'none' }, ...reads } } });
+  expect(await reach.tools.servers()).toMatchObject([{ protocol: '2026-07-28' }]);
+  expect((await reach.tools.call('peer__assistant', { input: 'Hi' })).data.content[0].text).toBe('Hello from afar.');
+});

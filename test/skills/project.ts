@@ -21,7 +21,7 @@ export function oneTool(name, tool, files = {}, manifest = {}) {
 }
 
 /** Keeps the process's warnings out of the test's output, and gives their texts. */
-export function warnings() {
+function warnings() {
   const texts = [];
   const spy = vi.spyOn(process, 'emitWarning').mockImplementation((text) => void texts.push(text));
   onTestFinished(() => spy.mockRestore());
@@ -46,7 +46,10 @@ export async function skillProject(files, { script = ['Done.'], tools = ['*__*']
   return { reach: await open(), open, model, folder, root, write, warned };
 }
 
-/** The names of the tools in the model's last request. */
+/** The names of the tools in the model's last request, in alphabetical order. */
 export function offered(model) {
-  return model.requests.at(-1).prompt.tools.map(({ name }) => name);
+  return model.requests
+    .at(-1)
+    .prompt.tools.map(({ name }) => name)
+    .sort();
 }

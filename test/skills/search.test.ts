@@ -23,7 +23,7 @@ test('past the threshold a model finds tools and calls them by name, and its pro
   ];
   const { reach, model } = await scriptedRuntime(script, { tools: pool().tools });
   await reach.run({ input: 'Weather?' });
-  expect(offered(model)).toEqual(['read_artifact', 'read_file', 'find_tools', 'call_tool']);
+  expect(offered(model)).toEqual(['call_tool', 'find_tools', 'read_artifact', 'read_file']);
   expect(JSON.parse(model.requests[1].messages.at(-1).text)).toMatchObject([
     { name: '天气.now', parameters: { required: ['city'] } },
   ]);
@@ -65,7 +65,7 @@ test("what a user's role lacks can be neither found nor called", async () => {
 test('many tools do not hide a few skills', async () => {
   const { reach, model } = await skillProject(skill('pdf'), { tools: [...pool().tools, 'pdf'] });
   await reach.run({ input: 'Hi' });
-  expect(offered(model)).toEqual(['read_artifact', 'read_file', 'skill__pdf', 'find_tools', 'call_tool']);
+  expect(offered(model)).toEqual(['call_tool', 'find_tools', 'read_artifact', 'read_file', 'skill__pdf']);
 });
 
 test('reach.tools.search ranks by words, and by meaning where there is an embedder', async () => {
@@ -77,4 +77,20 @@ test('reach.tools.search ranks by words, and by meaning where there is an embedd
   expect(await reach.tools.search('espresso')).toEqual([]);
   const embedding = await scriptedRuntime([], { tools, embedder: topicEmbedder() });
   expect(await embedding.reach.tools.search('espresso', { limit: 1 })).toMatchObject([{ name: 'order' }]);
+});
+
+test("a team's member searches too, and has its skills", async () => {
+  const { tools, weather } = pool();
+  const agents = { line: { pattern: 'pipeline', team: ['member'] }, member: { tools: [...tools, 'pdf'] } };
+  const script = [
+    call('find_tools', { query: '天气' }),
+    call('call_tool', { name: '天气.now', args: { city: 'Oslo' } }),
+    call('skill__pdf'),
+    'Done.',
+  ];
+  const { reach, model } = await skillProject(skill('pdf'), { agents, script });
+  await reach.run({ agent: 'line', input: 'Go' });
+  expect(model.requests[1].messages.at(-1).text).toContain('天气.now');
+  expect(weather.calls).toEqual([{ city: 'Oslo' }]);
+  expect(lastTold(model)).toBe('How to pdf.');
 });

@@ -1,4 +1,4 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../base/error.js';
 import { isJsonObject, type Json } from '../../base/json.js';
@@ -8,6 +8,7 @@ import { withoutInvisible } from '../../gate/hidden.js';
 import { checkSchema } from '../bundle.js';
 import { interpreterOf } from '../executors/interpreters.js';
 import { namesIn } from '../executors/template.js';
+import { saveText } from '../saved.js';
 import { readInstructions } from './instructions.js';
 import { type Declared, manifestSchema } from './manifest.js';
 import { instructionsFile, PACKAGES, skillError } from './scan.js';
@@ -23,13 +24,12 @@ const TYPESCRIPT_IMPORT = /((?:from|import)\s*\(?\s*['"]\.{1,2}\/[^'"\n]*\.m?)ts
 
 /** Reads and checks the copy of the skill in `source`. None of its code runs. */
 export async function readSkill(source: string, copy: Copy, files: string[], host: SkillHost): Promise<Skill> {
-  const main = instructionsFile(files);
-  if (!main) throw skillError(source, 'it has no SKILL.md.', 'Add one, or keep this folder elsewhere.');
+  const main = instructionsFile(files) as string;
   const file = join(copy.folder, main);
   const { fields, body, warnings } = await readInstructions(file);
   const name = nameOf(fields.name, source, warnings);
   const description = descriptionOf(fields.description, file, warnings);
-  await writeFile(join(copy.folder, '..', 'instructions.md'), withoutInvisible(body));
+  saveText(join(copy.folder, '..', 'instructions.md'), withoutInvisible(body));
 
   const manifestFile = join(copy.folder, MANIFEST);
   const manifest = files.includes(MANIFEST)
@@ -98,7 +98,7 @@ async function stripTypes(folder: string, files: string[]): Promise<void> {
     try {
       const source = decodeText(await readFile(file));
       const { code } = transform(source, { transforms: ['typescript'], disableESTransforms: true });
-      await writeFile(file.replace(TYPESCRIPT, '.$1js'), code.replace(TYPESCRIPT_IMPORT, '$1js'));
+      saveText(file.replace(TYPESCRIPT, '.$1js'), code.replace(TYPESCRIPT_IMPORT, '$1js'));
     } catch (error) {
       throw skillError(file, `${messageOf(error)}.`, 'Correct the TypeScript.');
     }

@@ -13,14 +13,13 @@ export function effectOf(declared: Declared, trusted: boolean): Effect {
   return trusted || EFFECTS.indexOf(effect) > EFFECTS.indexOf(least) ? effect : least;
 }
 
-function reachOf({ builtin, http, sandbox, workspace, hosts, container }: Declared): Effect {
+function reachOf({ builtin, http, sandbox, workspace, hosts }: Declared): Effect {
   // The call that it makes passes the gate itself.
   if (builtin) return 'read';
   if (http) return ['GET', 'HEAD'].includes(http.method) && !mayOverrideMethod(http) ? 'read' : 'external';
   // What a program writes cannot be undone.
   if (!sandbox || workspace === 'write') return 'dangerous';
-  // An engine fetches an image that it lacks, from wherever its name says.
-  return hosts.length > 0 || container ? 'external' : 'read';
+  return hosts.length > 0 ? 'external' : 'read';
 }
 
 function mayOverrideMethod({ headers, body }: NonNullable<Declared['http']>): boolean {

@@ -22,14 +22,19 @@ const LEFT_OUT = /^(\.|__pycache__$|__MACOSX$|venv$|node_modules$)|~$/;
 const INSTRUCTIONS = /^skill\.md$/i;
 
 /** A fault in a skill, with the file that has it. */
-export function skillError(file: string, cause: string, hint: string, code = 'invalid_skill'): ReachError {
-  return new ReachError({ code, message: `${file}: ${cause}`, hint });
+export function skillError(file: string, cause: string, hint: string): ReachError {
+  return new ReachError({ code: 'invalid_skill', message: `${file}: ${cause}`, hint });
 }
 
 /** The skill folders in a folder, which may be one itself or be missing. */
 export function skillFolders(root: string): string[] {
-  if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const entries = readdirSync(root, { withFileTypes: true });
+  let entries: Dirent[];
+  try {
+    entries = readdirSync(root, { withFileTypes: true });
+  } catch (error) {
+    // One that cannot be read is then reported like any skill that cannot.
+    return ['ENOENT', 'ENOTDIR'].includes(Object(error).code) ? [] : [root];
+  }
   if (instructionsFile(entries.map(({ name }) => name))) return [root];
   return entries
     .filter((entry) => !LEFT_OUT.test(entry.name) && (entry.isDirectory() || entry.isSymbolicLink()))
@@ -69,6 +74,9 @@ export function listSkill(folder: string): Listing {
         'Keep large data elsewhere.',
       );
     }
+  }
+  if (!instructionsFile(files)) {
+    throw skillError(folder, 'it has no SKILL.md.', 'Add one. If it holds skill folders, name it under `skills`.');
   }
   return { files: files.sort(), stamp: digest(marks) };
 }

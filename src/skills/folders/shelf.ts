@@ -3,7 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { digest } from '../../journal/chain.js';
-import { savedJson, saveJson } from '../saved-json.js';
+import { savedJson, saveJson } from '../saved.js';
 import { PACKAGES } from './scan.js';
 import type { Skill, Verdict } from './skill.js';
 

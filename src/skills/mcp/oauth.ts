@@ -10,7 +10,7 @@ import {
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
 import { digest } from '../../journal/chain.js';
-import { savedJson, saveJson } from '../saved-json.js';
+import { savedJson, saveJson } from '../saved.js';
 import type { ServerHost } from './host.js';
 
 /** What is kept of the login to one server. */

@@ -21,6 +21,8 @@ export interface ServerInfo {
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
+/** Over HTTP, word of a change can be lost, or never be sent. */
+const FRESH_MS = 300_000;
 const MAY_HAVE_RUN = { code: 'outcome_unknown', hint: 'It may have had its effect. Do not repeat it.' };
 
 /** A server's tools, which outlast any one connection to it. */
@@ -35,6 +37,7 @@ export class McpServer {
   #update: { done: Promise<void>; until: number } | undefined;
   #isStale = true;
   #listed: string | undefined;
+  #listedAt = 0;
   #protocol: string | undefined;
   #warnings: string[] = [];
   #failure: Failure | undefined;
@@ -56,6 +59,7 @@ export class McpServer {
   /** Brings the tools up to date. A server that has failed is tried again in the background, unless it is `urgent`. */
   async refresh(urgent = false): Promise<void> {
     const patienceMs = this.#host.config.startSeconds * 1000;
+    if (this.#host.config.url && Date.now() - this.#listedAt > FRESH_MS) this.#isStale = true;
     if (this.#isStale && !this.#update && (urgent || Date.now() >= this.#retryAt)) {
       const done = this.#list().finally(() => {
         this.#update = undefined;
@@ -69,6 +73,11 @@ export class McpServer {
 
   /** Has a person log in, and connects anew as them. */
   async logIn(open: (url: string) => unknown): Promise<void> {
+    const { name, config } = this.#host;
+    if (!config.url || config.oauth.grant !== 'authorization_code') {
+      const hint = 'A server on stdio takes its keys from `env`, and `client_credentials` needs no person.';
+      throw new ReachError({ code: 'invalid_request', message: `There is no login to ${name}.`, hint });
+    }
     // A refusal says where to log in and what to ask for.
     await this.refresh(true);
     const { logIn } = await import('./login.js');
@@ -83,7 +92,7 @@ export class McpServer {
     await Promise.allSettled([this.#update?.done, this.#current?.opened]);
   }
 
-  async #list(): Promise<void> {
+  async #list(isSecondTry = false): Promise<void> {
     const { connection, opened } = this.#connect();
     try {
       await opened;
@@ -91,12 +100,15 @@ export class McpServer {
       await this.#take(await connection.listTools());
       // Many servers add tools just as they start. One that never stops is caught up with before the next task.
       if (this.#isStale && this.#current?.connection === connection) await this.#take(await connection.listTools());
+      this.#listedAt = Date.now();
       this.#protocol = connection.protocol;
       this.#failure = undefined;
       this.#failures = 0;
     } catch (error) {
-      this.#fail(error instanceof ReachError ? error : connection.failureOf(error));
+      const isExpired = connection.fateOf(error) === 'expired' && !isSecondTry;
+      if (!isExpired) this.#fail(error instanceof ReachError ? error : connection.failureOf(error));
       await this.#drop(connection);
+      if (isExpired) await this.#list(true);
     }
   }
 

@@ -8,10 +8,15 @@ export function savedJson<T>(file: string): T | undefined {
   return existsSync(file) ? (parseJson(readFileSync(file, 'utf8')) as T | undefined) : undefined;
 }
 
-/** Writes a file that only this user can read. Another process sees all of it or none. */
+/** Writes a file that only this user can read. */
 export function saveJson(file: string, value: unknown): void {
+  saveText(file, JSON.stringify(value), 0o600);
+}
+
+/** Writes a file so that another process sees all of it or none. */
+export function saveText(file: string, text: string, mode?: number): void {
   const draft = `${file}.${randomUUID()}`;
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
+  writeFileSync(draft, text, { mode });
   renameSync(draft, file);
 }
