@@ -20,6 +20,16 @@ function formatter<Format>(make: (locale: string) => Format): () => Format {
 const compact = formatter((locale) => new Intl.NumberFormat(locale, { notation: 'compact', maximumFractionDigits: 1 }));
 const relative = formatter((locale) => new Intl.RelativeTimeFormat(locale, { numeric: 'auto', style: 'narrow' }));
 const full = formatter((locale) => new Intl.DateTimeFormat(locale, { dateStyle: 'medium', timeStyle: 'medium' }));
+const short = formatter(
+  (locale) =>
+    new Intl.DateTimeFormat(locale, {
+      month: 'short',
+      day: 'numeric',
+      hour: '2-digit',
+      minute: '2-digit',
+      hourCycle: 'h23',
+    }),
+);
 
 /** 950, 12.4K or 1.2万. */
 export function count(value: number): string {
@@ -46,6 +56,11 @@ export function duration(ms: number | null | undefined): string {
   return ms < 3_600_000 ? `${(ms / 60_000).toFixed(1)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
 }
 
+/** A length of time that is given in seconds. */
+export function seconds(value: number | null): string {
+  return duration(value === null ? null : value * 1000);
+}
+
 /** How long ago a moment was, or how far off it is. */
 export function age(at: number): string {
   const ms = at - Date.now();
@@ -56,6 +71,11 @@ export function age(at: number): string {
 /** A date and time. */
 export function moment(at: number): string {
   return full().format(at);
+}
+
+/** A day and time, for an axis. */
+export function shortMoment(at: number): string {
+  return short().format(at);
 }
 
 /** Text as it is, and anything else as JSON. */

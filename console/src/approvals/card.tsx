@@ -11,6 +11,7 @@ import { Badge } from '../ui/badge.js';
 import { Code } from '../ui/code.js';
 import { Form } from '../ui/form.js';
 import { Icon } from '../ui/icon.js';
+import { failureOf, Notice, Problem } from '../ui/states.js';
 import { backgroundOf } from './background.js';
 
 const DIFF_LINES: Record<string, string> = { '+': 'added', '-': 'removed', '@': 'muted' };
@@ -37,10 +38,12 @@ export function ApprovalCard({ approval, namesTask }: { approval: Approval; name
       <p>{reason}</p>
       {data && data.sources.length > 0 && <Sources sources={data.sources} />}
       {isRefused(error) && <p class="muted">{t('You may answer this call, but not see what its task has read.')}</p>}
+      {!data && error !== undefined && !isRefused(error) && <Problem failure={failureOf(error)} />}
       <Arguments approval={approval} />
       {diff && <Diff diff={diff} />}
       {approvers && <p class="muted">{t('Takes one of these roles: {roles}', { roles: approvers.join(', ') })}</p>}
-      <Decision approval={approval} />
+      {/* Nobody should say yes before the warning above has had its chance. */}
+      {(data || error !== undefined) && <Decision approval={approval} />}
     </article>
   );
 }
@@ -51,17 +54,14 @@ function Arguments({ approval }: { approval: Approval }): VNode {
 
 function Sources({ sources }: { sources: string[] }): VNode {
   return (
-    <div class="notice warn">
-      <Icon name="warning" />
-      <div class="grow">
-        <strong>{t('It has read untrusted content, which may have steered this call')}</strong>
-        {sources.map((source) => (
-          <p key={source} class="mono">
-            {revealed(source)}
-          </p>
-        ))}
-      </div>
-    </div>
+    <Notice tone="warn">
+      <strong>{t('It has read untrusted content, which may have steered this call')}</strong>
+      {sources.map((source) => (
+        <p key={source} class="mono">
+          {revealed(source)}
+        </p>
+      ))}
+    </Notice>
   );
 }
 

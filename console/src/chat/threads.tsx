@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { pulse } from '../live.js';
 import { href } from '../location.js';
@@ -11,7 +11,7 @@ import { When } from '../ui/page.js';
 const PAGE_SIZE = 50;
 const MOST_THREADS = 1000;
 
-/** The reader's own conversations, latest first. */
+/** The reader's shared conversations, and then their own, latest first. */
 export function Threads({ current, open }: { current?: string; open: boolean }): VNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const { data } = useResource(
@@ -19,19 +19,28 @@ export function Threads({ current, open }: { current?: string; open: boolean }):
     [],
     `${pulse.value} ${limit}`,
   );
+  const shared = useResource(() => api().get('/v1/shared-threads'), []).data?.items ?? [];
+  const link = (id: string, title: string, about: ComponentChildren): VNode => (
+    <a key={id} class="thread" href={href('chat', id)} aria-current={id === current && 'page'}>
+      <span class="clip">{title}</span>
+      <span class="clip muted small">{about}</span>
+    </a>
+  );
   return (
     <nav class={open ? 'threads open' : 'threads'} aria-label={t('Conversations')}>
       <a class="button" href={href('chat')}>
         <Icon name="plus" /> {t('New chat')}
       </a>
-      {data?.items.map(({ id, title, agent, updatedAt }) => (
-        <a key={id} class="thread" href={href('chat', id)} aria-current={id === current && 'page'}>
-          <span class="clip">{title}</span>
-          <span class="clip muted small">
+      {shared.map(({ id, title, members }) => members.includes(me().user) && link(id, title, members.join(', ')))}
+      {data?.items.map(({ id, title, agent, updatedAt }) =>
+        link(
+          id,
+          title,
+          <>
             {agent} · <When at={updatedAt} />
-          </span>
-        </a>
-      ))}
+          </>,
+        ),
+      )}
       {data?.next && limit < MOST_THREADS && (
         <button type="button" class="quiet" onClick={() => setLimit(limit + PAGE_SIZE)}>
           {t('Show more')}

@@ -2,7 +2,7 @@ import type { StoredEvent, Task } from 'agent-reach';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { PendingCard } from '../approvals/pending.js';
-import { count, duration, gist, money } from '../format.js';
+import { count, duration, gist, money, seconds } from '../format.js';
 import { useJournal } from '../journal.js';
 import { href } from '../location.js';
 import { t } from '../text.js';
@@ -12,6 +12,8 @@ import { Icon } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
 import { Problem } from '../ui/states.js';
 import { type Entry, transcriptOf } from './transcript.js';
+
+const UNFINISHED: Record<string, Task['status']> = { 'task.submitted': 'queued', 'task.waiting': 'waiting' };
 
 /** A message and all that the agent did about it. */
 export function Turn({ task }: { task: Task }): VNode {
@@ -29,7 +31,7 @@ export function Turn({ task }: { task: Task }): VNode {
       {ending?.status === 'failed' && <Problem failure={ending.failure} />}
       <div class="row muted small">
         {last && ending?.status !== 'completed' && (
-          <Badge status={ending?.status ?? (last.type === 'task.waiting' ? 'waiting' : 'running')} />
+          <Badge status={ending?.status ?? UNFINISHED[last.type] ?? 'running'} />
         )}
         <span>{[task.agent, ...(ending ? usageOf(ending) : [])].join(' · ')}</span>
         <a href={href('tasks', task.id)}>{t('Trace')}</a>
@@ -40,7 +42,7 @@ export function Turn({ task }: { task: Task }): VNode {
 
 function usageOf({ usage }: StoredEvent<'task.finished'>): string[] {
   const tokens = t('{count} tokens', { count: count(usage.inputTokens + usage.outputTokens) });
-  return [duration(usage.seconds * 1000), tokens, ...(usage.cost ? [money(usage.cost)] : [])];
+  return [seconds(usage.seconds), tokens, ...(usage.cost ? [money(usage.cost)] : [])];
 }
 
 function EntryView({ entry, ended }: { entry: Entry; ended: boolean }): VNode {

@@ -6,7 +6,7 @@ import { statusName } from '../ui/badge.js';
 import { Card } from '../ui/page.js';
 import { layOut } from './layout.js';
 
-const WIDTH = 150;
+const WIDTH = 164;
 const HEIGHT = 46;
 const ACROSS = WIDTH + 34;
 const DOWN = HEIGHT + 14;
@@ -14,12 +14,15 @@ const DOWN = HEIGHT + 14;
 const MARGIN = 18;
 
 interface Visit {
-  status: 'running' | 'completed' | 'failed' | 'cancelled';
+  status: 'running' | 'waiting' | 'completed' | 'failed' | 'cancelled';
   path: string;
   times: number;
   /** The nodes that a workflow went on to. */
   next?: string[];
 }
+
+/** What a node that has not finished is doing, by its task's last event. */
+const UNFINISHED: Record<string, Visit['status']> = { 'task.waiting': 'waiting', 'task.finished': 'cancelled' };
 
 interface Point {
   x: number;
@@ -46,7 +49,7 @@ function withBodies({ nodes, edges }: Graph): Graph {
 }
 
 function visitsOf(events: StoredEvent[], graph: string): Map<string, Visit> {
-  const underWay = events.at(-1)?.type === 'task.finished' ? 'cancelled' : 'running';
+  const underWay = UNFINISHED[events.at(-1)?.type ?? ''] ?? 'running';
   const visits = new Map<string, Visit>();
   for (const event of events) {
     if ((event.type !== 'node.started' && event.type !== 'node.finished') || event.graph !== graph) continue;
@@ -102,14 +105,14 @@ function NodeBox({ node, visit, at }: { node: Graph['nodes'][number]; visit?: Vi
       type="button"
       class={visit?.status}
       style={{ left: `${at.x}px`, top: `${at.y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` }}
-      title={node.label}
+      title={`${node.label} (${node.kind})`}
       aria-disabled={!visit}
       onClick={() => visit && setQuery({ step: visit.path })}
     >
       <span class="clip">{node.label}</span>
       <span class="clip muted small">
         {visit ? statusName(visit.status) : t('Not reached')}
-        {visit && visit.times > 1 && ` ×${visit.times}`} · {node.kind}
+        {visit && visit.times > 1 && ` ×${visit.times}`}
       </span>
     </button>
   );

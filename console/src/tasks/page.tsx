@@ -1,7 +1,7 @@
 import type { Task } from 'agent-reach';
 import type { VNode } from 'preact';
 import { useAgentNames } from '../capabilities.js';
-import { count, duration, money } from '../format.js';
+import { count, money, seconds } from '../format.js';
 import { href, place } from '../location.js';
 import { me } from '../session.js';
 import { t } from '../text.js';
@@ -88,7 +88,7 @@ function Row({ task }: { task: Task }): VNode {
       <span>{task.speaker ?? task.user}</span>
       <span>{count(usage.inputTokens + usage.outputTokens)}</span>
       <span>{money(usage.cost)}</span>
-      <span>{duration(usage.seconds * 1000)}</span>
+      <span>{seconds(usage.seconds)}</span>
       <span>
         <When at={task.createdAt} />
       </span>

@@ -1,7 +1,7 @@
 import type { StoredEvent, Task } from 'agent-reach';
 import type { VNode } from 'preact';
 import { PendingCard } from '../approvals/pending.js';
-import { count, duration, money } from '../format.js';
+import { count, money, seconds } from '../format.js';
 import { useJournal } from '../journal.js';
 import { href } from '../location.js';
 import { useResource } from '../resource.js';
@@ -9,10 +9,9 @@ import { api, me } from '../session.js';
 import { t } from '../text.js';
 import { Badge } from '../ui/badge.js';
 import { Code } from '../ui/code.js';
-import { Icon } from '../ui/icon.js';
 import { Markdown } from '../ui/markdown.js';
 import { chosen, Facts, Page, Tabs, When } from '../ui/page.js';
-import { Loaded, Problem } from '../ui/states.js';
+import { Loaded, Notice, Problem } from '../ui/states.js';
 import { TaskActions } from './actions.js';
 import { Artifacts } from './artifacts.js';
 import { Events } from './events.js';
@@ -25,13 +24,12 @@ const VIEWS = { trace: 'Trace', output: 'Output', artifacts: 'Artifacts', events
 export function TaskView({ id }: { id: string }): VNode {
   const events = useJournal(id)?.events ?? [];
   const task = useResource(() => api().get('/v1/tasks/{id}', { params: { id } }), [], events.length);
-  const title = (
-    <>
-      <a href={href('tasks')}>{t('Tasks')}</a> <Icon name="next" /> {task.data?.input.slice(0, 200)}
-    </>
-  );
   return (
-    <Page title={title} tools={task.data && <TaskActions task={task.data} />}>
+    <Page
+      within={['tasks', t('Tasks')]}
+      title={task.data?.input.slice(0, 200)}
+      tools={task.data && <TaskActions task={task.data} />}
+    >
       <Loaded from={task}>{(loaded) => <Body task={loaded} events={events} />}</Loaded>
     </Page>
   );
@@ -47,7 +45,7 @@ function Body({ task, events }: { task: Task; events: StoredEvent[] }): VNode {
       {task.status === 'waiting' && task.pending.map((pending) => <PendingCard key={pending.id} pending={pending} />)}
       <Tabs name="view" views={VIEWS} />
       {view === 'trace' && <Graphs events={events} />}
-      {view === 'trace' && <Waterfall task={task} version={events.length} />}
+      {view === 'trace' && <Waterfall task={task} events={events} />}
       {view === 'output' && <Output task={task} />}
       {view === 'artifacts' && <Artifacts id={task.id} events={events} />}
       {view === 'events' && <Events events={events} />}
@@ -66,7 +64,7 @@ function Summary({ task, submitted }: { task: Task; submitted?: StoredEvent }): 
         [t('Agent'), task.agent],
         [t('User'), task.speaker ?? user],
         [t('Started'), <When key="started" at={task.createdAt} />],
-        [t('Time'), duration(usage.seconds * 1000)],
+        [t('Time'), seconds(usage.seconds)],
         [t('Model calls'), usage.steps],
         [t('Tool calls'), usage.toolCalls],
         [t('Tokens in / out'), `${count(usage.inputTokens)} / ${count(usage.outputTokens)}`],
@@ -82,17 +80,7 @@ function Warnings({ events }: { events: StoredEvent[] }): VNode | null {
   const messages = events.flatMap((event) =>
     event.type === 'alert.raised' || event.type === 'anomaly.found' ? event.message : [],
   );
-  if (messages.length === 0) return null;
-  return (
-    <div class="notice warn">
-      <Icon name="warning" />
-      <div class="grow">
-        {[...new Set(messages)].map((message) => (
-          <p key={message}>{message}</p>
-        ))}
-      </div>
-    </div>
-  );
+  return messages.length > 0 ? <Notice tone="warn">{[...new Set(messages)].join('\n')}</Notice> : null;
 }
 
 function Output({ task: { input, output } }: { task: Task }): VNode {

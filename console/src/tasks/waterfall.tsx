@@ -1,4 +1,4 @@
-import type { Span, Task } from 'agent-reach';
+import type { Span, StoredEvent, Task } from 'agent-reach';
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { count, duration, gist, money } from '../format.js';
@@ -9,6 +9,7 @@ import { t } from '../text.js';
 import { Icon, type IconName } from '../ui/icon.js';
 import { Loaded } from '../ui/states.js';
 import { VirtualList } from '../ui/virtual-list.js';
+import { clockOf } from './clock.js';
 import { SpanDetail } from './span.js';
 import { hasEnded } from './status.js';
 
@@ -21,15 +22,21 @@ const ICONS: Record<Span['kind'], IconName> = {
   question: 'chat',
 };
 
+type Clock = ReturnType<typeof clockOf>;
+
 interface Line {
   span: Span;
   depth: number;
 }
 
-/** A task's steps against time, beside the one that is chosen. It loads again when `version` changes. */
-export function Waterfall({ task, version }: { task: Task; version: number }): VNode {
-  const trace = useResource(() => api().get('/v1/tasks/{id}/trace', { params: { id: task.id } }), [], version);
-  return <Loaded from={trace}>{(root) => <Tree task={task} root={root} />}</Loaded>;
+/** A task's steps against time, beside the one that is chosen. */
+export function Waterfall({ task, events }: { task: Task; events: StoredEvent[] }): VNode {
+  const trace = useResource(() => api().get('/v1/tasks/{id}/trace', { params: { id: task.id } }), [], events.length);
+  return (
+    <Loaded from={trace}>
+      {(root) => events.length > 0 && <Tree task={task} root={root} clock={clockOf(events)} />}
+    </Loaded>
+  );
 }
 
 function linesOf(span: Span, closed: ReadonlySet<string>, depth = 0): Line[] {
@@ -37,7 +44,7 @@ function linesOf(span: Span, closed: ReadonlySet<string>, depth = 0): Line[] {
   return [{ span, depth }, ...inner];
 }
 
-function Tree({ task, root }: { task: Task; root: Span }): VNode {
+function Tree({ task, root, clock }: { task: Task; root: Span; clock: Clock }): VNode {
   const [closed, setClosed] = useState<ReadonlySet<string>>(new Set());
   const lines = useMemo(() => linesOf(root, closed), [root, closed]);
   const at = lines.findIndex(({ span }) => span.path === place.value.query.step);
@@ -58,7 +65,7 @@ function Tree({ task, root }: { task: Task; root: Span }): VNode {
           <span>{t('Tokens')}</span>
           <span>{t('Cost')}</span>
           <span>{t('Time')}</span>
-          <span>{duration(end - root.startedAt)}</span>
+          <span>{duration(clock(end))}</span>
         </div>
         <VirtualList label={t('Steps')} items={lines} rowHeight={30} keyOf={({ span }) => span.path} startAt={at}>
           {({ span, depth }) => (
@@ -74,7 +81,7 @@ function Tree({ task, root }: { task: Task; root: Span }): VNode {
                   <Icon name="next" />
                 </button>
               )}
-              <Row span={span} start={root.startedAt} end={end} current={span === current} />
+              <Row span={span} clock={clock} end={end} current={span === current} />
             </div>
           )}
         </VirtualList>
@@ -84,10 +91,10 @@ function Tree({ task, root }: { task: Task; root: Span }): VNode {
   );
 }
 
-function Row({ span, start, end, current }: { span: Span; start: number; end: number; current: boolean }): VNode {
+function Row({ span, clock, end, current }: { span: Span; clock: Clock; end: number; current: boolean }): VNode {
   const { kind, usage, startedAt, endedAt = end } = span;
   const tokens = usage.inputTokens + usage.outputTokens;
-  const share = (ms: number): string => `${(100 * ms) / Math.max(1, end - start)}%`;
+  const share = (ms: number): string => `${(100 * ms) / Math.max(1, clock(end))}%`;
   return (
     <button
       type="button"
@@ -102,7 +109,7 @@ function Row({ span, start, end, current }: { span: Span; start: number; end: nu
       <span>{tokens > 0 && money(usage.cost)}</span>
       <span>{span.endedAt === undefined ? '…' : duration(endedAt - startedAt)}</span>
       <span class="track">
-        <span style={{ left: share(startedAt - start), width: share(endedAt - startedAt) }} />
+        <span style={{ left: share(clock(startedAt)), width: share(clock(endedAt) - clock(startedAt)) }} />
       </span>
     </button>
   );

@@ -22,8 +22,9 @@ export function Action({ run, confirm, children, class: kind }: ActionProps): VN
   const [busy, setBusy] = useState(false);
   const [asking, setAsking] = useState(false);
 
-  async function act(): Promise<void> {
-    if (busy) return;
+  async function act({ detail: clicks }: MouseEvent): Promise<void> {
+    // The second half of a double click may land on a button that has only just moved under the pointer.
+    if (busy || clicks > 1) return;
     setAsking(false);
     setBusy(true);
     lastError.value = undefined;

@@ -24,9 +24,16 @@ const STATUSES = {
   external: ['External', 'warn'],
   dangerous: ['Dangerous', 'bad'],
   untrusted: ['Untrusted', 'warn'],
+  superseded: ['Superseded', ''],
+  starting: ['Starting', 'busy'],
+  unfinished: ['Unfinished', 'warn'],
+  better: ['Better', 'good'],
+  worse: ['Worse', 'bad'],
+  noise: ['Within chance', ''],
+  violation: ['New violation', 'bad'],
 } as const satisfies Record<string, [Phrase, string]>;
 
-/** The status of a task, call, skill, test or schedule, or the effect of a tool. */
+/** How something stands, or the effect of a tool. */
 export type Status = keyof typeof STATUSES;
 
 /** A status in the reader's language. */

@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { age, moment } from '../format.js';
-import { place, setQuery } from '../location.js';
+import { href, place, setQuery } from '../location.js';
 import { type Phrase, t } from '../text.js';
+import { Icon } from './icon.js';
 
 interface Titled {
   title: ComponentChildren;
@@ -10,11 +11,21 @@ interface Titled {
   children: ComponentChildren;
 }
 
+interface PageProps extends Titled {
+  /** The path and the name of the list that it is part of. */
+  within?: [string, string];
+}
+
 /** A page: its title and tools stay put while its body scrolls. */
-export function Page({ title, tools, class: layout = '', children }: Titled): VNode {
+export function Page({ title, within, tools, class: layout = '', children }: PageProps): VNode {
   return (
     <>
       <header class="page-head">
+        {within && (
+          <a class="crumb" href={href(within[0])}>
+            {within[1]} <Icon name="next" />
+          </a>
+        )}
         <h1>{title}</h1>
         <div class="row">{tools}</div>
       </header>
@@ -38,15 +49,15 @@ export function Card({ title, tools, class: layout = '', children }: Titled): VN
   );
 }
 
-/** Which of some views the URL names under `name`. The first, unless it names another. */
-export function chosen<View extends string>(name: string, views: Record<View, Phrase>): View {
+/** Which of some views the URL names under `name`. If none, the usual one or the first. */
+export function chosen<View extends string>(name: string, views: Record<View, Phrase>, usual?: NoInfer<View>): View {
   const names = Object.keys(views) as View[];
-  return names.find((view) => view === place.value.query[name]) ?? (names[0] as View);
+  return names.find((view) => view === place.value.query[name]) ?? usual ?? (names[0] as View);
 }
 
 /** A switch between views, kept in the URL under `name`. */
-export function Tabs({ name, views }: { name: string; views: Record<string, Phrase> }): VNode {
-  const current = chosen(name, views);
+export function Tabs({ name, views, usual }: { name: string; views: Record<string, Phrase>; usual?: string }): VNode {
+  const current = chosen(name, views, usual);
   return (
     <div class="tabs">
       {Object.entries(views).map(([view, label]) => (

@@ -16,9 +16,19 @@ export function failureOf(error: unknown): Failure {
   if (error instanceof ApiError) return error;
   // This is how `fetch` fails.
   if (error instanceof TypeError) {
-    return { message: t('The server cannot be reached.'), hint: t('Check that `reach serve` is running.') };
+    return { message: t('The server cannot be reached.'), hint: t('Check that it is running.') };
   }
   return { message: error instanceof Error ? error.message : String(error) };
+}
+
+/** Something that the reader should not miss. */
+export function Notice({ tone, children }: { tone: 'good' | 'warn' | 'bad'; children: ComponentChildren }): VNode {
+  return (
+    <div class={`notice ${tone}`}>
+      <Icon name={tone === 'good' ? 'check' : 'warning'} />
+      <div class="grow">{children}</div>
+    </div>
+  );
 }
 
 /** A failure with its cause and its fix. */

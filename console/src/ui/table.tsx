@@ -3,8 +3,17 @@ import type { ComponentChildren, VNode } from 'preact';
 /** A column's heading, what it shows of a row, and its class: `number`, `wide` or `actions`. */
 export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: string];
 
+interface Props<Row> {
+  rows: Row[];
+  columns: Column<Row>[];
+  keyOf(row: Row): string;
+  /** What to say in its place when there are no rows. */
+  empty?: string;
+}
+
 /** A table that scrolls sideways where it does not fit. */
-export function Table<Row>(props: { rows: Row[]; columns: Column<Row>[]; keyOf(row: Row): string }): VNode {
+export function Table<Row>(props: Props<Row>): VNode {
+  if (props.rows.length === 0) return <p class="muted">{props.empty}</p>;
   return (
     <div class="table" tabIndex={0}>
       <table>
