@@ -40,6 +40,7 @@ export type { Capabilities } from './runtime/capabilities.js';
 export type { Check } from './runtime/doctor.js';
 export type { ForkOptions } from './runtime/fork.js';
 export type { Key } from './runtime/keys.js';
+export type { Overview, OverviewQuery } from './runtime/overview/schema.js';
 export type { Explanation } from './runtime/policy.js';
 export type { TaskRecord } from './runtime/record.js';
 export type { ReplayReport } from './runtime/replay.js';

@@ -46,6 +46,15 @@ export class Memories {
     return this.#finder.store.list(userScope(parsed.user), filterOf(parsed), parsed.limit, parsed.after);
   }
 
+  /** Vouches for a memory that may hold an outsider's words, so that recalling it no longer taints a task. */
+  async confirm(request: Request<'confirm'>): Promise<{ confirmed: number }> {
+    const { user, id } = parseRequest(requests.confirm, request, 'memory.confirm');
+    const { items } = await this.#finder.store.list(userScope(user), { id }, 1);
+    const trusted = items.map((memory) => ({ ...memory, tainted: false }));
+    await this.#finder.put(userScope(user), trusted);
+    return { confirmed: trusted.length };
+  }
+
   /** Deletes one memory by `id`, those that match the other fields, or with `all` every one that the user has. */
   async forget(request: Request<'forget'>): Promise<{ forgotten: number }> {
     const parsed = parseRequest(requests.forget, request, 'memory.forget');

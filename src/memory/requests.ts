@@ -43,6 +43,7 @@ export const requests = {
   }),
   search: selection.extend({ query: z.string(), limit: limit.default(10) }),
   list: selection.extend({ limit: limit.default(100), after: name.optional() }),
+  confirm: z.strictObject({ user: name, id: name }),
   forget: selection.extend({ id: name.optional(), all: z.boolean().optional() }),
   export: selection,
   import: z.strictObject({ user: name, content: z.union([z.string(), z.instanceof(Uint8Array)]) }),

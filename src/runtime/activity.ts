@@ -4,6 +4,7 @@ import type { TaskStatus } from '../journal/task.js';
 import { VISIBLE } from '../store/members.js';
 import type { Store } from '../store/store.js';
 import type { TaskFilter } from '../store/tasks.js';
+import type { Overview, OverviewQuery } from './overview/schema.js';
 import type { Actor } from './request.js';
 import type { Page } from './task-list.js';
 
@@ -85,6 +86,21 @@ export class Activity {
       "SELECT status, COUNT(*) AS tasks FROM tasks WHERE status IN ('queued', 'running', 'waiting') GROUP BY status",
     );
     return { queued: 0, running: 0, waiting: 0, ...Object.fromEntries(rows.map((row) => [row.status, row.tasks])) };
+  }
+
+  /** What the tasks of the last hours did, over time and by agent, model and user. */
+  async overview(query: OverviewQuery = {}): Promise<Overview> {
+    const { overviewOf } = await import('./overview/overview.js');
+    return overviewOf(this.#store.database, query);
+  }
+
+  /** The live nodes on PostgreSQL, with the tasks that each is running. The embedded store has none. */
+  async workers(): Promise<{ name: string; slots: number; running: number }[]> {
+    if (!this.#store.cluster) return [];
+    return this.#store.database.query(
+      `SELECT name, slots, (SELECT COUNT(*) FROM tasks WHERE status = 'running' AND holder = name) AS running
+       FROM live_nodes ORDER BY name`,
+    );
   }
 
   #between(from: number, to: number, user: string | undefined): Promise<Change[]> {

@@ -3,7 +3,7 @@ import type { Memories } from '../memory/memories.js';
 import type { Check } from './doctor.js';
 import type { Parts } from './parts.js';
 
-const MEMORY_CALLS = ['add', 'search', 'list', 'forget', 'export', 'import'] as const;
+const MEMORY_CALLS = ['add', 'search', 'list', 'confirm', 'forget', 'export', 'import'] as const;
 const KNOWLEDGE_CALLS = ['add', 'search', 'list', 'remove'] as const;
 
 /** `reach.memory`. */

@@ -31,6 +31,10 @@ const THINGS = {
   schedules: ({ alice }) => alice.post('/v1/schedules', { body: { cron: '0 9 1 1 *', input: 'alice' } }),
   webhooks: ({ alice }) => alice.post('/v1/webhooks', { body: { url: 'https://alice.example/' } }),
   memories: ({ alice }) => alice.post('/v1/memories', { body: { text: 'The plans of alice' } }),
+  knowledge: async ({ reach, folder }) => {
+    await reach.knowledge.add({ collection: 'plans', sources: [join(folder, 'workspace')] });
+    return { name: 'plans' };
+  },
   keys: ({ alice }) => ({ id: alice.keyId }),
 };
 

@@ -6,8 +6,10 @@ import { evalRoutes } from './evals.js';
 import { eventRoutes } from './events.js';
 import { keyRoutes } from './keys.js';
 import { memoryRoutes } from './memory.js';
+import { overviewRoutes } from './overview.js';
 import { protocolRoutes } from './protocols.js';
 import { scheduleRoutes } from './schedules.js';
+import { skillRoutes } from './skills.js';
 import { systemRoutes } from './system.js';
 import { taskRoutes } from './tasks.js';
 import { threadRoutes } from './threads.js';
@@ -24,6 +26,8 @@ export const ROUTES = {
   Threads: threadRoutes,
   Keys: keyRoutes,
   Usage: usageRoutes,
+  Overview: overviewRoutes,
+  Skills: skillRoutes,
   Schedules: scheduleRoutes,
   Webhooks: webhookRoutes,
   OpenAI: chatRoutes,

@@ -39,6 +39,10 @@ async function whose({ reach, caller }: Asking, thread: string | undefined): Pro
   return (await reach.threads.ownerOf(thread, caller.actor)) ?? caller.user;
 }
 
+function noMemory(id: string): ReachError {
+  return new ReachError({ code: 'memory_not_found', message: `There is no memory ${id}.`, hint: 'List the memories.' });
+}
+
 /** What agents know. An admin reaches a user's memories by acting for that user. */
 export const memoryRoutes = [
   route({
@@ -83,12 +87,19 @@ export const memoryRoutes = [
     handle: async (call) => {
       const { id } = call.params;
       const { forgotten } = await call.reach.memory.forget({ id, user: await whose(call, call.query.thread) });
-      if (forgotten > 0) return;
-      throw new ReachError({
-        code: 'memory_not_found',
-        message: `There is no memory ${id}.`,
-        hint: 'List the memories.',
-      });
+      if (forgotten === 0) throw noMemory(id);
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/v1/memories/{id}/confirm',
+    operation: 'confirmMemory',
+    summary: 'Vouch for a tainted memory, so that recalling it no longer taints a task',
+    query: place.pick({ thread: true }),
+    handle: async (call) => {
+      const { id } = call.params;
+      const { confirmed } = await call.reach.memory.confirm({ id, user: await whose(call, call.query.thread) });
+      if (confirmed === 0) throw noMemory(id);
     },
   }),
   route({
@@ -99,6 +110,17 @@ export const memoryRoutes = [
     access: 'admin',
     response: pageOf(collection),
     handle: async ({ reach }) => whole(await reach.knowledge.list()),
+  }),
+  route({
+    method: 'delete',
+    path: '/v1/knowledge/{name}',
+    operation: 'removeKnowledge',
+    summary: 'Remove a collection, or one source from it',
+    access: 'admin',
+    query: z.object({ source: z.string().min(1).optional() }),
+    handle: async ({ reach, params, query }) => {
+      await reach.knowledge.remove({ collection: params.name, source: query.source });
+    },
   }),
   route({
     method: 'get',
