@@ -39,7 +39,7 @@ function Catalogue({ agents, tools }: Capabilities): VNode {
   return (
     <div class="split">
       <div class="panel">
-        <VirtualList key={q} label={t('Tools')} items={found} rowHeight={38} keyOf={({ name }) => name} startAt={at}>
+        <VirtualList key={q} label={t('Tools')} items={found} rowHeight={38} keyOf={({ name }) => name} current={at}>
           {({ name, description, effect }) => (
             <button
               type="button"

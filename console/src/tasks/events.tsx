@@ -15,7 +15,7 @@ export function Events({ events }: { events: StoredEvent[] }): VNode {
   return (
     <div class="split">
       <div class="panel">
-        <VirtualList label={t('Events')} items={events} rowHeight={30} keyOf={({ seq }) => String(seq)} startAt={at}>
+        <VirtualList label={t('Events')} items={events} rowHeight={30} keyOf={({ seq }) => String(seq)} current={at}>
           {(event) => (
             <button
               type="button"

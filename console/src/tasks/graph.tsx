@@ -1,5 +1,6 @@
 import type { Graph, StoredEvent } from 'agent-reach';
 import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { setQuery } from '../location.js';
 import { t } from '../text.js';
 import { statusName } from '../ui/badge.js';
@@ -78,10 +79,16 @@ function Drawing({ graph, visits }: { graph: Graph; visits: Map<string, Visit> }
   const isTaken = (from: string, to: string): boolean =>
     visits.has(from) && visits.has(to) && (visits.get(from)?.next?.includes(to) ?? true);
 
+  const latest = [...visits.keys()].at(-1);
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (latest && box.current) box.current.scrollLeft = corner(latest).x + ACROSS - box.current.clientWidth;
+  }, [latest]);
+
   const progress = <span class="muted small">{t('{done} of {all} done', { done, all: graph.nodes.length })}</span>;
   return (
     <Card title={t('Graph')} tools={progress}>
-      <div class="graph">
+      <div class="graph" ref={box}>
         <div style={size}>
           <svg aria-hidden="true" style={size}>
             {graph.edges.map(({ from, to, label }, at) => (

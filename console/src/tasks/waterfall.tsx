@@ -67,7 +67,7 @@ function Tree({ task, root, clock }: { task: Task; root: Span; clock: Clock }): 
           <span>{t('Time')}</span>
           <span>{duration(clock(end))}</span>
         </div>
-        <VirtualList label={t('Steps')} items={lines} rowHeight={30} keyOf={({ span }) => span.path} startAt={at}>
+        <VirtualList label={t('Steps')} items={lines} rowHeight={30} keyOf={({ span }) => span.path} current={at}>
           {({ span, depth }) => (
             <div class="span-line" style={{ '--depth': depth }}>
               {span.children.length > 0 && (

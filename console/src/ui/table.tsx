@@ -1,5 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 
+const MOST_ON_A_PHONE = 4;
+
 /** A column's heading, what it shows of a row, and its class: `number`, `wide` or `actions`. */
 export type Column<Row> = [heading: string, cell: (row: Row) => ComponentChildren, kind?: string];
 
@@ -11,11 +13,11 @@ interface Props<Row> {
   empty?: string;
 }
 
-/** A table that scrolls sideways where it does not fit. */
+/** A table. On a phone, each row of one with many columns becomes a block. */
 export function Table<Row>(props: Props<Row>): VNode {
   if (props.rows.length === 0) return <p class="muted">{props.empty}</p>;
   return (
-    <div class="table" tabIndex={0}>
+    <div class={props.columns.length > MOST_ON_A_PHONE ? 'table stacked' : 'table'} tabIndex={0}>
       <table>
         <thead>
           <tr>
@@ -30,7 +32,7 @@ export function Table<Row>(props: Props<Row>): VNode {
           {props.rows.map((row) => (
             <tr key={props.keyOf(row)}>
               {props.columns.map(([heading, cell, kind]) => (
-                <td key={heading} class={kind}>
+                <td key={heading} class={kind} data-heading={heading}>
                   {cell(row)}
                 </td>
               ))}

@@ -11,20 +11,25 @@ interface Props<Item> {
   keyOf(item: Item): string;
   /** A row's content. The arrow keys move between the last link or button of each. */
   children(item: Item): VNode;
-  /** The index of a row to open at. */
-  startAt?: number;
+  /** The index of the chosen row, which is brought into view. */
+  current?: number;
   /** Hears which rows are in view. */
   onView?(first: number, last: number): void;
 }
 
 /** A list of any length, of which only the rows in view exist. */
-export function VirtualList<Item>({ items, rowHeight, startAt = 0, onView, ...props }: Props<Item>): VNode {
+export function VirtualList<Item>({ items, rowHeight, current = -1, onView, ...props }: Props<Item>): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [first, setFirst] = useState(0);
   const last = first + Math.ceil(screen.height / rowHeight);
   const from = Math.max(0, first - SPARE_ROWS);
 
-  useLayoutEffect(() => box.current?.scrollTo(0, (startAt - 4) * rowHeight), []);
+  useLayoutEffect(() => {
+    const { scrollTop = 0, clientHeight = 0 } = box.current ?? {};
+    const top = current * rowHeight;
+    const hidden = top + rowHeight <= scrollTop || top >= scrollTop + clientHeight;
+    if (current >= 0 && hidden) box.current?.scrollTo({ top: top - clientHeight / 3 });
+  }, [current]);
   useEffect(() => onView?.(first, last), [first, last, items.length]);
 
   return (
