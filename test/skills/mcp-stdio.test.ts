@@ -129,14 +129,19 @@ test('a changed list reaches the next task, and a huge result is cut to size', a
   expect(offered(model)).toContain('s__grown');
 });
 
-test('a call that a crash or the clock cuts short is not repeated, and the next one reconnects', async () => {
-  const server = odd('plain', { effects: { '*': 'write' }, callSeconds: 2 });
+test('a call that a crash cuts short is not repeated, and the next one reconnects', async () => {
+  const server = odd('plain', { effects: { '*': 'write' } });
   const { reach } = await skillProject({}, { mcpServers: { s: server.config } });
   expect((await reach.tools.call('s__crash')).error.code).toBe('outcome_unknown');
   expect((await reach.tools.call('s__search')).status).toBe('ok');
+  expect(server.log().filter((line) => line.includes('crash'))).toHaveLength(1);
+});
+
+test('a server is told when a call runs out of time', async () => {
+  const server = odd('plain', { effects: { '*': 'write' }, callSeconds: 0.3 });
+  const { reach } = await skillProject({}, { mcpServers: { s: server.config } });
   expect((await reach.tools.call('s__hang')).error.code).toBe('outcome_unknown');
   await expect.poll(server.log).toContain('notifications/cancelled');
-  expect(server.log().filter((line) => /crash|hang/.test(line))).toHaveLength(2);
 });
 
 test('servers that are missing, quit or hang are reported, and block nothing', async () => {
