@@ -105,6 +105,8 @@ function unknownTool(name: string, { tools }: Grant): ToolFailure {
   return toolFailure('denied', {
     code: 'unknown_tool',
     message: `No tool named "${excerpt(name, 100)}" is available.`,
-    hint: `Use only the tools that you were given. ${didYouMean(name, [...tools.keys()])}`,
+    hint: tools.has('find_tools')
+      ? 'Search for the right tool with find_tools.'
+      : `Use only the tools that you were given. ${didYouMean(name, [...tools.keys()])}`,
   });
 }
