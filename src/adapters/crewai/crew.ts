@@ -2,7 +2,9 @@ import { z } from 'zod';
 
 /** A switch as YAML 1.1 allows it, which includes `yes` and `no`. */
 const flag = z.union([z.boolean(), z.stringbool()]).default(false);
-const text = z.union([z.string(), z.number().transform(String)], 'Expected a text').transform((value) => value.trim());
+const text = z
+  .union([z.string(), z.number().transform(String)], "Expected a text. Write it in the crew's YAML or JSONC file")
+  .transform((value) => value.trim());
 const names = z.union([z.array(z.string()), z.string().transform((name) => [name])], 'Expected a list of names');
 const llm = z.union([z.string(), z.object({ model: z.string() }).transform(({ model }) => model)]).optional();
 

@@ -48,17 +48,22 @@ export function fromRunnable(
     const chain = await build(partsOf(run, team, calls));
     const input = options.input ? options.input(team.input) : inputOf(chain, team);
     const config = { signal: AbortSignal.any([run.signal, calls.failed]), recursionLimit: RECURSION_LIMIT };
-    const result = await chain.invoke(input as never, config).finally(() => calls.failed.throwIfAborted());
+    const result = await chain.invoke(input as never, config).finally(async () => {
+      // The task has stopped or is waiting. That is no failure of the chain's, so this run just never goes on.
+      if (run.signal.aborted) await new Promise(() => {});
+      calls.failed.throwIfAborted();
+    });
     return (options.output ?? outputOf)(result as never);
   };
 }
 
 function partsOf(run: Run, team: Team, calls: Calls): ChainParts {
+  let steps = 0;
   const model = new ChatModel((generation) =>
-    calls.make(['model', generation.system, generation.messages], async (key) => ({
-      key,
-      reply: await team.generate(run, key, generation),
-    })),
+    calls.make(['model', generation.system, generation.messages], async (key) => {
+      if (++steps > team.limits.steps) throw outOfSteps(team);
+      return { key, reply: await team.generate(run, key, generation) };
+    }),
   );
   const tools = team.tools(run).map(({ name, description, parameters }) => {
     const func = async (args: Json): Promise<string> => {
@@ -75,6 +80,11 @@ function partsOf(run: Run, team: Team, calls: Calls): ChainParts {
       calls.make(['step', name], (key) => run.step(key, () => work())),
     ask: (question): Promise<string> => calls.make(['ask', question], (key) => team.ask(run, key, question)),
   };
+}
+
+function outOfSteps({ limits }: Team): ReachError {
+  const message = `Stopped at the limit of ${limits.steps} model calls in the chain.`;
+  return new ReachError({ code: 'step_limit', message, hint: "Split the task, or raise the agent's `limits.steps`." });
 }
 
 function inputOf(chain: Chain, { input: text, images = [] }: Team): unknown {

@@ -55,7 +55,8 @@ export function imagesOf({ content }: BaseMessage): Image[] | undefined {
 /** The chain may have changed a message, so its text and calls are always the message's own. */
 function replyOf({ text, tool_calls = [] }: AIMessage, original: Reply | undefined): Reply {
   const calls = tool_calls.map(({ id = '', name, args }) => ({ id, name, arguments: JSON.stringify(args) }));
-  return { model: 'langchain/message', usage: { inputTokens: 0, outputTokens: 0 }, ...original, text, calls };
+  // Usage is left out because a replay has none, and a request must be the same there.
+  return { model: 'langchain/message', ...original, text, calls, usage: { inputTokens: 0, outputTokens: 0 } };
 }
 
 /** A provider wants a result for each call, in the calls' order. */

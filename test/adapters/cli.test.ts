@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import { stringify } from 'yaml';
+import { cliProject } from '../cli/project.js';
+import { answer, app, start } from './dify-app.js';
+
+const parrot = stringify(app({ begin: start(), tell: answer('You said {{#sys.query#}}') }));
+
+test('an export as Windows saves it is imported and runs, and a second import overwrites nothing', async () => {
+  const saved = Buffer.from(`\ufeff${parrot.replaceAll('\n', '\r\n')}`, 'utf16le');
+  const { json, reach, write, read } = await cliProject({ files: { 'app.yml': saved } });
+  expect(await json('import', 'dify', 'app.yml')).toMatchObject({
+    status: 0,
+    json: { runnable: true, unsupported: [], needs: [] },
+  });
+  expect((await json('run', '--config', 'demo/reach.yaml', '你好')).json.output).toBe('You said 你好');
+
+  write('demo/workflow.yaml', 'mine');
+  expect(await reach('import', 'dify', 'app.yml')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('--out'),
+  });
+  expect(read('demo/workflow.yaml')).toBe('mine');
+});
+
+test('a result that is not runnable exits with 1 and says why', async () => {
+  const files = { 'crew/agents.yaml': 'a: { role: A }\nb: { role: B }', 'crew/tasks.yaml': 'job: { description: Do }' };
+  const { reach } = await cliProject({ files });
+  expect(await reach('import', 'crewai', 'crew', '--out', 'new')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining('job: No agent'),
+  });
+});
+
+test.for([
+  ['dify', 'missing.yml', 'no such file'],
+  ['dify', 'other.yml', 'Dify export'],
+  ['dify', 'broken.yml', 'line 1'],
+  ['crewai', '.', 'holds no crew'],
+])('import %s %s names the cause', async ([kind, path, cause]) => {
+  const { json } = await cliProject({ files: { 'other.yml': 'a: 1', 'broken.yml': 'a: b: c' } });
+  const error = { code: 'invalid_import', message: expect.stringContaining(cause) };
+  expect(await json('import', kind, path)).toMatchObject({ status: 2, json: { error } });
+});
