@@ -23,6 +23,7 @@ export const COMMANDS: Entry[] = [
   entry('mcp', 'Serve the agents to an MCP client, on stdio', () => import('./commands/mcp.js')),
   entry('keys', 'Make and revoke keys to the server', () => import('./commands/keys.js')),
   entry('workflow', 'Check and draw workflows', () => import('./commands/workflow.js')),
+  entry('import', 'Convert a Dify app or a CrewAI crew', () => import('./commands/import.js')),
   entry('memory', 'See and change what is remembered of a user', () => import('./commands/memory.js')),
   entry('knowledge', 'Index and search documents', () => import('./commands/knowledge.js')),
   entry('policy', 'Say which rule decides a call', () => import('./commands/policy.js')),

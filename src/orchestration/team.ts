@@ -74,6 +74,11 @@ export class Team {
     this.place = place;
   }
 
+  /** The leading agent's limits. A pattern that runs a loop of its own keeps to `steps` itself. */
+  get limits(): Readonly<MemberConfig['limits']> {
+    return this.config.limits;
+  }
+
   /** The agents that work can be handed to. */
   get members(): { name: string; description: string }[] {
     return this.config.team.map((name) => {

@@ -19,6 +19,7 @@ import { Scheduler } from '../task/scheduler.js';
 import type { TelemetryConfig } from '../telemetry/config.js';
 import type { Exporter } from '../telemetry/exporter.js';
 import { askUser } from '../tools/ask-user.js';
+import { functionTools } from '../tools/code/functions.js';
 import { codeTools } from '../tools/code/index.js';
 import { fileTools } from '../tools/files/index.js';
 import { readArtifact } from '../tools/read-artifact.js';
@@ -82,7 +83,11 @@ export class Parts {
     const inline = Object.values(config.agents).flatMap(({ tools }) =>
       tools.filter((tool) => typeof tool !== 'string'),
     );
-    this.toolbox = new Toolbox(this, [...builtIn, ...this.memory.tools], [...config.tools, ...inline]);
+    this.toolbox = new Toolbox(
+      this,
+      [...builtIn, ...this.memory.tools, ...functionTools(this.sandboxes)],
+      [...config.tools, ...inline],
+    );
     this.agents = new Agents({ ...this, builtIn: builtIn.map(({ name }) => name) });
     checkRuleNames(this);
 
