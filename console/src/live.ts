@@ -14,6 +14,9 @@ export const online = signal(true);
 /** Goes up when something may have changed on the server. Live views load again when it does. */
 export const pulse = signal(0);
 
+/** Goes up now and then in a hidden tab, where `pulse` rests. */
+export const slowPulse = signal(0);
+
 const listeners = new Set<(change: Change) => void>();
 let nextPulse: number | undefined;
 
@@ -32,7 +35,7 @@ export function onChange(listener: (change: Change) => void): () => void {
 
 /** Follows the server's changes, through any outage, until the function that it gives is called. */
 export function stayLive(): () => void {
-  const idle = setInterval(refresh, IDLE_PULSE_MS);
+  const idle = setInterval(() => (document.hidden ? slowPulse.value++ : refresh()), IDLE_PULSE_MS);
   let feed = new AbortController();
 
   // A browser allows six connections to a server over all its tabs, so a hidden tab gives its own up.

@@ -1,9 +1,6 @@
 import { type Signal, signal } from '@preact/signals';
-import { useEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { online } from './live.js';
-
-/** A view that refreshes itself rests this many times as long as its last load took, so it never loads a server. */
-const REST = 4;
 
 /** Something that is loaded from the server. After a failed refresh it has both its last data and the error. */
 export interface Resource<Data> {
@@ -14,22 +11,33 @@ export interface Resource<Data> {
 
 /**
  * Loads something, and starts over when `identity` changes. When `version` changes, or the connection comes back,
- * it loads again behind the data that is being shown.
+ * it loads again behind the data that is being shown. To spare a busy server, it first rests `rest` times as long as
+ * its last load took.
  */
-export function useResource<Data>(load: () => Promise<Data>, identity: unknown[], version?: unknown): Resource<Data> {
-  const loader = useMemo(() => new Loader<Data>(), identity);
+export function useResource<Data>(
+  load: () => Promise<Data>,
+  identity: unknown[],
+  version?: unknown,
+  rest = 4,
+): Resource<Data> {
+  const loader = useMemo(() => new Loader<Data>(rest), identity);
   loader.load = load;
-  useEffect(() => loader.refresh(), [loader, version, online.value]);
-  useEffect(() => () => loader.stop(), [loader]);
+  useLayoutEffect(() => loader.refresh(), [loader, version, online.value]);
+  useLayoutEffect(() => () => loader.stop(), [loader]);
   return { ...loader.state.value, reload: () => loader.reload() };
 }
 
 class Loader<Data> {
   readonly state: Signal<{ data?: Data; error?: unknown }> = signal({});
   load!: () => Promise<Data>;
+  readonly #rest: number;
   #loads = 0;
   #busy = false;
   #stale = false;
+
+  constructor(rest: number) {
+    this.#rest = rest;
+  }
 
   refresh(): void {
     this.#stale = true;
@@ -55,7 +63,7 @@ class Loader<Data> {
       this.#stale = false;
       const started = performance.now();
       await this.reload();
-      await new Promise((resolve) => setTimeout(resolve, (performance.now() - started) * REST));
+      await new Promise((resolve) => setTimeout(resolve, (performance.now() - started) * this.#rest));
     }
     this.#busy = false;
   }

@@ -61,9 +61,10 @@ function takeKeyFromLink(): void {
   key.value = secret;
 }
 
-async function fetchOrSignOut(...request: Parameters<typeof fetch>): Promise<Response> {
+async function fetchOrSignOut(url: RequestInfo | URL, request?: RequestInit): Promise<Response> {
   const used = key.peek();
-  const response = await fetch(...request);
+  // Nothing that a key has fetched may stay on the disk.
+  const response = await fetch(url, { ...request, cache: 'no-store' });
   if (response.status === 401 && key.peek() === used) key.value = '';
   return response;
 }

@@ -103,6 +103,32 @@ test('on a phone, a file change shows its diff, a denial its reason, and a dange
   await expect.poll(() => wipe.calls).toEqual([{ all: 1 }]);
 });
 
+test('an approval names what earlier tasks on its thread have read, and a double click approves only one call', async (context) => {
+  const send = spyTool('send', 'external');
+  const tools = [spyTool('inbox', 'read', () => 'Mail', { untrusted: true }), send];
+  const script = [
+    call('inbox', { folder: 'spam' }),
+    'Read.',
+    [call('send', { to: 1 }), call('send', { to: 2 })],
+    'Sent.',
+  ];
+  const { url, admin, reach } = await served(script, { tools });
+  for (const input of ['Read my mail', 'Reply']) await admin.run({ input, thread: 'mail' });
+  const page = await openConsole(context, url);
+  await page.getByRole('link', { name: 'Approvals' }).click();
+  await sees(page, 'inbox: spam');
+
+  await press(page.getByRole('article').filter({ hasText: '"to": 1' }), 'Approve');
+  await page.getByText('"to": 1').waitFor({ state: 'detached' });
+  await page.getByRole('button', { name: 'Approve' }).hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await press(page, 'Deny…');
+  await press(page, 'Deny');
+  await expect.poll(async () => (await reach.tasks.list()).items[0].status).toBe('completed');
+  expect(send.calls).toEqual([{ to: 1 }]);
+});
+
 test('a reply that loses its connection goes on by itself, with nothing lost or repeated', async (context) => {
   const { opened, open } = latch();
   const { url, admin } = await served([], { model: haltingModel('First half, ', 'second half.', opened) });

@@ -43,7 +43,7 @@ export function ApprovalCard({ approval, namesTask }: { approval: Approval; name
       {diff && <Diff diff={diff} />}
       {approvers && <p class="muted">{t('Takes one of these roles: {roles}', { roles: approvers.join(', ') })}</p>}
       {/* Nobody should say yes before the warning above has had its chance. */}
-      {(data || error !== undefined) && <Decision approval={approval} />}
+      {data || error !== undefined ? <Decision approval={approval} /> : <p class="muted">{t('Loading…')}</p>}
     </article>
   );
 }

@@ -17,6 +17,9 @@ const PERIODS = { hour: '1 hour', day: '24 hours', week: '7 days', month: '30 da
 const HOURS = { hour: 1, day: 24, week: 168, month: 720 };
 const DIMENSIONS = { agent: 'Agent', model: 'Model', user: 'User' } as const;
 
+/** An overview reads every task of its period, so it keeps to a twentieth of the server's time. */
+const REST = 19;
+
 type Figures = Overview['total'];
 
 /** How the reader's tasks are doing or, for an admin, everyone's. */
@@ -24,7 +27,7 @@ export function OverviewPage(): VNode {
   const { agent, model, user } = place.value.query;
   const filter = { agent, model, user };
   const query = { ...filter, hours: HOURS[chosen('period', PERIODS, 'day')] };
-  const overview = useResource(() => api().get('/v1/overview', { query }), Object.values(query), pulse.value);
+  const overview = useResource(() => api().get('/v1/overview', { query }), Object.values(query), pulse.value, REST);
   const tools = (
     <>
       {Object.entries(filter).map(

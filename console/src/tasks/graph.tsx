@@ -1,7 +1,7 @@
 import type { Graph, StoredEvent } from 'agent-reach';
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { setQuery } from '../location.js';
+import { place, setQuery } from '../location.js';
 import { t } from '../text.js';
 import { statusName } from '../ui/badge.js';
 import { Card } from '../ui/page.js';
@@ -30,9 +30,15 @@ interface Point {
   y: number;
 }
 
-/** Each plan or workflow of a task, with how far it has got. */
+/** A task's first plan or workflow, and any other that the chosen step is part of, with how far each has got. */
 export function Graphs({ events }: { events: StoredEvent[] }): VNode {
-  const graphs = events.filter((event) => event.type === 'graph.declared');
+  const { step = '' } = place.value.query;
+  const around = events.flatMap((event) =>
+    event.type === 'node.started' && `${step}/`.startsWith(`${event.path}/`) ? event.graph : [],
+  );
+  const graphs = events
+    .filter((event) => event.type === 'graph.declared')
+    .filter(({ path }, at) => at === 0 || around.includes(path));
   return (
     <>
       {graphs.map((graph) => (
