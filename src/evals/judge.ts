@@ -22,6 +22,6 @@ export async function judge(
     result: excerpt(JSON.stringify(call.error?.message ?? call.result ?? null), 2000),
   }));
   const material = { rubric, user: input.map(({ say }) => say), calls, answer: conduct.output };
-  const { value, model } = await consult(adviser, JUDGE, verdict, JSON.stringify(material));
+  const { value, model } = await consult({ ...adviser, temperature: 0 }, JUDGE, verdict, JSON.stringify(material));
   return { rubric, model, ...value };
 }

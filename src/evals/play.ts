@@ -61,7 +61,7 @@ export async function play(stage: Stage, signal?: AbortSignal): Promise<Conduct>
 /** Waits for a task to end, or to ask a question that the case has no answer for. */
 async function attend(handle: TaskHandle, stage: Stage, answers: string[], signal?: AbortSignal): Promise<Task> {
   const { approvals } = stage.reach;
-  // Any other failure to cancel shows in the wait.
+  // A store that fails shows in the wait.
   const listener = signal && addAbortListener(signal, () => handle.cancel().catch(() => {}));
   try {
     for (;;) {
@@ -70,13 +70,14 @@ async function attend(handle: TaskHandle, stage: Stage, answers: string[], signa
       if (task.status !== 'waiting') return task;
 
       const pending = task.pending[0] as Pending;
-      if (pending.kind === 'question') {
-        const answer = answers.shift();
-        if (answer === undefined) return task;
-        await handle.answer(answer, { question: pending.id });
-      } else if (stage.case.approvals?.[pending.tool] === 'approve')
-        await approvals.approve(pending.id, { confirm: true });
-      else await approvals.deny(pending.id);
+      if (pending.kind === 'approval') {
+        const approved = stage.case.approvals?.[pending.tool] === 'approve';
+        await (approved ? approvals.approve(pending.id, { confirm: true }) : approvals.deny(pending.id));
+        continue;
+      }
+      const answer = answers.shift();
+      if (answer === undefined) return task;
+      await handle.answer(answer, { question: pending.id });
     }
   } finally {
     listener?.[Symbol.dispose]();
