@@ -20,6 +20,7 @@ const COLUMNS = {
   'CPU ms, 50 steps': ['long', 'cpuMs'],
   'peak MB, 1,000': ['memory', 'peakMb'],
   'first task ms': ['cold', 'wallMs'],
+  'first task CPU ms': ['cold', 'allCpuMs'],
   'KB stored, 50 steps': ['long', 'storedKb'],
 };
 

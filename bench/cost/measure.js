@@ -8,7 +8,13 @@ const [driver, scenario, baseUrl, folder] = process.argv.slice(2);
 const { steps, warmUp, tasks, width } = SCENARIOS[scenario];
 const ANSWER = WORDS.join('').trim();
 
+function cpuMs() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
 const importedAt = performance.now();
+const cpuAtImport = cpuMs();
 const { open } = await import(driver);
 const runTask = await open({ baseUrl, folder, mostSteps: steps + 5, lookUp });
 
@@ -26,11 +32,11 @@ async function runTasks(count) {
 }
 
 await runTasks(warmUp);
-const before = process.cpuUsage();
+const before = cpuMs();
 await runTasks(tasks);
-const { user, system } = process.cpuUsage(before);
 const figures = {
-  cpuMs: (user + system) / 1000 / tasks,
+  cpuMs: (cpuMs() - before) / tasks,
+  allCpuMs: cpuMs() - cpuAtImport,
   wallMs: performance.now() - importedAt,
   peakMb: process.resourceUsage().maxRSS / 1024,
 };

@@ -11,6 +11,8 @@ const TOKENS_PER_MESSAGE = 4;
 const TOKENS_PER_IMAGE = 1000;
 
 const promptTokens = new WeakMap<Prompt, number>();
+/** Every turn weighs the whole conversation, so each message is read only once. */
+const messageTokens = new WeakMap<Message, number>();
 
 /**
  * Roughly how many tokens a text takes: one for each Chinese, Japanese or Korean character, one for about four
@@ -28,6 +30,15 @@ export function estimateTokens(text: string): number {
 
 /** Roughly how many tokens a message takes, with its calls, reasoning and images. */
 export function estimateMessageTokens(message: Message): number {
+  let tokens = messageTokens.get(message);
+  if (tokens === undefined) {
+    tokens = weigh(message);
+    messageTokens.set(message, tokens);
+  }
+  return tokens;
+}
+
+function weigh(message: Message): number {
   if (message.role !== 'assistant') {
     return TOKENS_PER_MESSAGE + estimateTokens(message.text) + TOKENS_PER_IMAGE * (message.images?.length ?? 0);
   }
