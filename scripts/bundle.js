@@ -2,7 +2,7 @@
 // is joined into dist/core.js: Node spends more on finding and linking a small module than on running it. The files of
 // the joined modules re-export from there, so a module is the same one by whichever path it is imported.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { rolldown } from 'rolldown';
 import { transformSync } from 'rolldown/utils';
@@ -46,7 +46,9 @@ const keepPlaces = {
   },
   renderChunk: (code, { fileName }) =>
     code.replace(/__placeOf__\("(.+?)"\)/g, (_, place) =>
-      place === fileName ? 'import.meta.url' : `new URL('./${place}', import.meta.url).href`,
+      place === fileName
+        ? 'import.meta.url'
+        : `new URL('./${posix.relative(posix.dirname(fileName), place)}', import.meta.url).href`,
     ),
 };
 

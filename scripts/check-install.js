@@ -2,7 +2,7 @@
 // Usage: node scripts/check-install.js TARBALL_OR_GIT_URL
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
@@ -18,6 +18,8 @@ try {
   const compiled = installed.filter((path) => path.endsWith('config.gypi') || path.endsWith('CMakeCache.txt'));
   assert.deepEqual(compiled, [], 'Installing must compile nothing.');
   assert(!installed.includes('node-llama-cpp'), 'The local runtime must not come with the library.');
+  const licences = readFileSync(join(project, 'node_modules/agent-reach/dist/THIRD-PARTY-LICENSES.txt'), 'utf8');
+  assert.match(licences, /^zod /m, 'The package must be the joined build, with the licences of what it copies.');
 
   copyFileSync(new URL('use-installed.js', import.meta.url), join(project, 'use-installed.js'));
   run(process.execPath, 'use-installed.js');
