@@ -2,6 +2,7 @@
 // is joined into dist/core.js: Node spends more on finding and linking a small module than on running it. The files of
 // the joined modules re-export from there, so a module is the same one by whichever path it is imported.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { rolldown } from 'rolldown';
@@ -12,8 +13,10 @@ const DIST = fileURLToPath(new URL('../dist', import.meta.url));
 
 /** Files that are started rather than imported: the CLI, workers, and what runs inside a sandbox. */
 const PROGRAM = /(-worker|documents\/worker|\/main|proxy\/(preload|relay))$/;
-/** The libraries of a first task that come as dozens of files. Any other is imported from where npm put it. */
-const COPIED = /^(zod|ajv(\/.*)?|undici\/lib\/.*)$/;
+/** The compiler's helpers, and the libraries of a first task that come as dozens of files. Any other is imported. */
+const COPIED = /^(@oxc-project\/runtime\/.*|zod|ajv(\/.*)?|undici\/lib\/.*)$/;
+/** As in tsconfig.json. Node 20 has no `await using`. */
+const TRANSFORM = { target: 'es2023' };
 const STATIC_IMPORT = /^(?:import|export) (?!type )(?:[^;]*? from )?'(\.[^']*)\.js';/gm;
 
 const read = (file) => readFileSync(file, 'utf8');
@@ -52,9 +55,9 @@ const keepPlaces = {
     ),
 };
 
-/** The licences of the libraries whose code is copied. */
+/** The licences of the libraries whose code is copied. The helpers are rolldown's. */
 function licencesOf(chunks) {
-  const ids = chunks.flatMap(({ moduleIds }) => moduleIds);
+  const ids = [...chunks.flatMap(({ moduleIds }) => moduleIds), createRequire(import.meta.url).resolve('rolldown')];
   const folders = new Set(ids.flatMap((id) => id.match(/^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
     const { name, version } = JSON.parse(read(join(folder, 'package.json')));
@@ -74,6 +77,7 @@ function save(name, content) {
 const build = await rolldown({
   input: Object.fromEntries(modules.map((file) => [nameOf(file), file])),
   platform: 'node',
+  transform: TRANSFORM,
   preserveEntrySignatures: 'allow-extension',
   external: (id, importer) =>
     importer?.startsWith(SOURCE + sep) && !id.startsWith('.') && !isAbsolute(id) && !COPIED.test(id),
@@ -97,5 +101,5 @@ await build.close();
 rmSync(join(DIST, '.tsbuildinfo'), { force: true });
 for (const { fileName, code } of output) save(fileName, code);
 // A program may await at its top level, which would make rolldown move the code of every module out of its file.
-for (const file of programs) save(`${nameOf(file)}.js`, transformSync(file, read(file)).code);
+for (const file of programs) save(`${nameOf(file)}.js`, transformSync(file, read(file), TRANSFORM).code);
 save('THIRD-PARTY-LICENSES.txt', licencesOf(output));
