@@ -3,6 +3,9 @@ import type { StoredEvent } from '../journal/events.js';
 import { type Append, type AppendResult, append } from './append.js';
 import type { Database } from './database.js';
 
+const WRITERS_A_TURN = 2;
+const MOST_TURNS = 64;
+
 /** A journal with something to commit. */
 export interface Writer {
   /** Hands over everything that has gathered since the last call. */
@@ -17,7 +20,7 @@ export type Committed = AppendResult | Error;
 /** Commits a group of appends, and says what came of each. */
 export type Appender = (appends: Append[]) => Promise<Committed[]>;
 
-/** Commits what all tasks have appended in one transaction for each turn of the event loop. */
+/** Commits what all tasks have appended meanwhile in one transaction. */
 export class GroupCommit {
   readonly #appender: Appender;
   readonly #listeners = new Set<(committed: Append) => void>();
@@ -47,12 +50,20 @@ export class GroupCommit {
 
   async #flush(): Promise<void> {
     while (this.#waiting.size > 0) {
-      await nextTurn();
+      await this.#gather();
       const writers = [...this.#waiting];
       this.#waiting = new Set();
       await this.#commit(writers);
     }
     this.#flushing = undefined;
+  }
+
+  /**
+   * Node lets in one new connection for each turn of the event loop, and the turn of a big commit is long. So the
+   * bigger the group, the more turns go by before it, or a busy server would leave newcomers waiting for seconds.
+   */
+  async #gather(): Promise<void> {
+    for (let turn = 0; turn < Math.min(this.#waiting.size / WRITERS_A_TURN, MOST_TURNS); turn++) await nextTurn();
   }
 
   async #commit(writers: Writer[]): Promise<void> {

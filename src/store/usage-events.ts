@@ -4,6 +4,8 @@ import { type EventRow, readEvent } from './journals.js';
 
 /** Tasks read at a time, which bounds both memory and how long other work waits for the database. */
 const PAGE = 100;
+/** A task that was over before the period began is ruled out by one event, rather than by each. */
+const LAST_EVENT_AT = '(SELECT at FROM events AS own WHERE own.task = tasks.id ORDER BY seq DESC LIMIT 1)';
 
 /** Which calls to read. Times are in milliseconds, from `since` up to but not including `before`. */
 export interface UsageFilter {
@@ -37,10 +39,10 @@ export async function* usageEvents(sql: Sql, filter: UsageFilter): AsyncGenerato
 
     const rows = await sql.query<EventRow & { task: string; owner: string; agent: string }>(
       `SELECT task, owner, agent, seq, at, type, path, payload FROM tasks JOIN events ON events.task = tasks.id
-       WHERE number > ? AND number <= ? ${conditions}
+       WHERE number > ? AND number <= ? ${conditions} AND ${LAST_EVENT_AT} >= ?
          AND type IN ('model.finished', 'tool.finished') AND at >= ? AND at < ?
        ORDER BY number`,
-      ...[after, last, ...values, filter.since, filter.before],
+      ...[after, last, ...values, filter.since, filter.since, filter.before],
     );
     yield rows.map(
       (row) => ({ task: row.task, user: row.owner, agent: row.agent, event: readEvent(row) }) as UsageEvent,

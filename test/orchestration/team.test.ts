@@ -3,6 +3,7 @@ import { createRuntime } from 'agent-reach';
 import { call, scriptedModel, scriptedServer } from 'agent-reach/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
+import { withJoined } from '../support/joined.js';
 import { latch, openRuntime, scratchFolder, spyTool, untilAborted } from '../support/runtime.js';
 
 const open = (lead, script, agents = {}, folder = undefined) =>
@@ -214,5 +215,7 @@ test('a plain agent loads none of this', () => {
   const loaded = execFileSync(process.execPath, ['--input-type=module', '-e', program, scratchFolder()], {
     encoding: 'utf8',
   });
-  expect(loaded.match(/(dist\/orchestration|node_modules\/acorn)\/.*/g)).toEqual(['dist/orchestration/config.js']);
+  expect(withJoined(loaded).match(/(dist\/orchestration|node_modules\/acorn)\/.*/g)).toEqual([
+    'dist/orchestration/config.js',
+  ]);
 });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { cliProject } from '../cli/project.js';
+import { withJoined } from '../support/joined.js';
 import { needsProgram } from '../support/needs.js';
 import { lastTold, openRuntime } from '../support/runtime.js';
 import { offered, oneTool, skill, skillProject } from './project.js';
@@ -188,6 +189,8 @@ test('with no skills and no servers, a task loads none of their code', async () 
     },
   });
   expect((await project.reach('run', 'Hi')).status).toBe(0);
-  const loaded = project.read('loaded.txt').match(/dist\/skills\/.*|modelcontextprotocol|sucrase|cross-spawn/g);
+  const loaded = withJoined(project.read('loaded.txt')).match(
+    /dist\/skills\/.*|modelcontextprotocol|sucrase|cross-spawn/g,
+  );
   expect(loaded.sort()).toEqual(['dist/skills/bundle.js', 'dist/skills/config.js']);
 });

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 
 /** Where Linux gives up, too. */
@@ -16,10 +16,12 @@ export function isWithin(folder: string, path: string): boolean {
 
 /** Where an absolute path leads once every link is followed, even if nothing is there yet. */
 export function followLinks(path: string, links = { left: MAX_LINKS }): string {
+  if (dirname(path) === path) return realpathSync.native(path);
   try {
-    return realpathSync.native(path);
+    // Every call of a file tool resolves paths that are not there, and a look costs far less than an error.
+    if (statSync(path, { throwIfNoEntry: false })) return realpathSync.native(path);
   } catch (error) {
-    if (codeOf(error) !== 'ENOENT' || dirname(path) === path) throw error;
+    if (codeOf(error) !== 'ENOENT') throw error;
   }
   const folder = followLinks(dirname(path), links);
   const entry = join(folder, basename(path));

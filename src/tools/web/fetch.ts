@@ -1,10 +1,12 @@
-import { STATUS_CODES } from 'node:http';
 import { type Failure, ReachError } from '../../base/error.js';
 import { type ToolFailure, toolFailure } from '../../gate/tool.js';
 import type { FailureStatus } from '../../journal/tool-result.js';
 import type { Network } from '../../sandbox/network/network.js';
 import type { NetworkRequest } from '../../sandbox/network/request.js';
 import type { NetworkResponse } from '../../sandbox/network/transport.js';
+
+// An `import` of this module also loads Node's own fetch and WebSocket, which takes a sixth of our start-up.
+const { STATUS_CODES } = process.getBuiltinModule('node:http');
 
 const TIMEOUT_MS = 10_000;
 const TIMED_OUT = {
