@@ -6,7 +6,7 @@ import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { KILL_TEST_MS } from '../support/crash.js';
 import { needsProgram } from '../support/needs.js';
-import { openRuntime, scratchFolder, spyTool } from '../support/runtime.js';
+import { collect, openRuntime, scratchFolder, spyTool } from '../support/runtime.js';
 import { answer, app, bind, code, end, field, importApp, llm, MODEL, plugin, start } from './dify-app.js';
 import { resumeAfterKill } from './kill.js';
 
@@ -27,6 +27,13 @@ async function open(exported, { script = echo, toolNames = {}, limits = undefine
     return task.output;
   };
   return { imported, model, reach, folder, run, output };
+}
+
+async function serve(handler) {
+  const server = createServer(handler);
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => server.close().closeAllConnections());
+  return `127.0.0.1:${server.address().port}`;
 }
 
 const when = (path, comparison_operator, value) => ({ variable_selector: path.split('.'), comparison_operator, value });
@@ -109,6 +116,19 @@ describe('nodes', () => {
     expect(await output('a', { thread: 't' })).toBe('#0 ["a"] 20');
     expect(await output('b', { thread: 't' })).toBe('#1 ["a","b"] 220');
     expect(await output('c', { thread: 'other' })).toBe('#0 ["c"] 20');
+  });
+
+  test('a model with memory sees the earlier turns, and its text is streamed if it is the whole answer', async () => {
+    const chat = llm('', {
+      prompt_template: [{ role: 'system', text: 'Chat' }],
+      memory: { window: { enabled: false } },
+    });
+    const { output, reach, model } = await open(app({ begin: start(), chat, tell: answer('{{#chat.text#}}') }));
+    await output('one', { thread: 't' });
+    const events = await collect((await reach.submit({ input: 'two', thread: 't' })).events());
+
+    expect(model.requests[1].messages.map(({ text, reply }) => text ?? reply.text)).toEqual(['one', '<one>', 'two']);
+    expect(events.filter(({ type }) => type === 'text.delta')).toMatchObject([{ text: '<two>' }]);
   });
 
   test('a classifier picks the edge, and an extractor says what it did not find', async () => {
@@ -292,7 +312,7 @@ describe('basic apps', () => {
   });
 });
 
-describe('keys', () => {
+describe('keys and requests', () => {
   const KEY = 'k3y-0123456789-abcdefgh';
   const request = (url, more) => ({ type: 'http-request', method: 'post', url, ...more });
 
@@ -317,24 +337,36 @@ describe('keys', () => {
     expect(imported.runnable).toBe(true);
   });
 
+  test('Python that makes requests asks first, and reaches the hosts that it names', async (context) => {
+    needsProgram(context, 'bwrap');
+    const host = await serve((_, response) => response.end('pong'));
+    const source = `from urllib.request import urlopen\ndef main():\n    return {"text": urlopen("http://${host}/").read().decode()}`;
+    const nodes = { begin: start(), ping: code(source, {}, 'python3'), done: end({ text: 'ping.text' }) };
+    const { run, reach } = await open(app(nodes), { network: { public: false, allow: [host] } });
+
+    const { pending } = await run('go');
+    expect(pending).toMatchObject([{ tool: 'call_online_function', args: { hosts: [host] } }]);
+    expect(await (await reach.approvals.approve(pending[0].id)).wait()).toMatchObject({ output: { text: 'pong' } });
+  });
+
   test('a request asks first, then carries its secret, and the text put into it stays text', async () => {
     const seen = [];
-    const server = createServer(async (incoming, response) => {
+    const host = await serve(async (incoming, response) => {
       seen.push({ url: incoming.url, key: incoming.headers.authorization, body: JSON.parse(await bodyOf(incoming)) });
       response.end('thanks');
     });
-    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    onTestFinished(() => server.close().closeAllConnections());
     onTestFinished(() => vi.unstubAllEnvs());
-    vi.stubEnv('DIFY_TOKEN', KEY);
-    const host = `127.0.0.1:${server.address().port}`;
+    vi.stubEnv('DIFY_NOTES_SERVICE_TOKEN', KEY);
     const send = request('{{#env.BASE#}}/notes', {
       params: 'q:{{#begin.text#}}',
-      authorization: { type: 'api-key', config: { type: 'bearer', api_key: '{{#env.TOKEN#}}' } },
+      authorization: { type: 'api-key', config: { type: 'bearer', api_key: '{{#env.NOTES_SERVICE_TOKEN#}}' } },
       body: { type: 'json', data: [{ type: 'text', value: '{"text": "<{{#begin.text#}}>"}' }] },
     });
     const nodes = { begin: start(field('text')), send, done: end({ status: 'send.status_code', body: 'send.body' }) };
-    const environment_variables = [variable('BASE', 'string', `http://${host}`), variable('TOKEN', 'secret', '')];
+    const environment_variables = [
+      variable('BASE', 'string', `http://${host}`),
+      variable('NOTES_SERVICE_TOKEN', 'secret', ''),
+    ];
     const { run, reach } = await open(app(nodes, undefined, { environment_variables }), {
       network: { public: false, allow: [host] },
     });

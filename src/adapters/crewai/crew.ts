@@ -29,7 +29,11 @@ export const jobSchema = z.looseObject({
   async_execution: flag,
   human_input: flag,
   markdown: flag,
-  output_file: z.string().optional(),
+  /** CrewAI too reads a leading slash as the working folder. */
+  output_file: z
+    .string()
+    .transform((path) => path.replace(/^\/+/, ''))
+    .optional(),
 });
 
 /** What holds for a whole crew. */

@@ -33,11 +33,9 @@ export function understood<S extends z.ZodObject>(
   const others = Object.keys(written).filter(
     (key) => !(key in schema.shape) && key !== 'verbose' && isSet(written[key]),
   );
-  for (const key of others.filter((each) => CHECKS.includes(each))) {
-    report.refuse(node, `Its ${key} cannot be converted. Put a \`decision\` node in its place.`);
-  }
-  const dropped = others.filter((key) => !CHECKS.includes(key));
-  if (dropped.length > 0) report.note(node, `These settings are left out: ${dropped.join(', ')}.`);
+  const check = others.find((key) => CHECKS.includes(key));
+  if (check) throw new Error(`Its ${check} cannot be converted. Import it without, and add a \`decision\` node.`);
+  if (others.length > 0) report.note(node, `These settings are left out: ${others.join(', ')}.`);
   return schema.parse(written);
 }
 

@@ -11,9 +11,9 @@ export const model = z
     model: word.optional(),
     completion_params: z
       .looseObject({
-        temperature: z.number().min(0).max(2).optional(),
-        max_tokens: z.int().optional(),
-        seed: z.int().optional(),
+        temperature: z.coerce.number().min(0).max(2).optional(),
+        max_tokens: z.coerce.number().int().optional(),
+        seed: z.coerce.number().int().optional(),
       })
       .default({}),
   })

@@ -60,8 +60,9 @@ export class Secrets {
 
   #hideIn(text: string, path: string[], exported: unknown): string {
     const field = fieldAt(path, exported);
-    const isWhole = field.secret || (SECRET_NAME.test(field.name) && /^(?!.*\{\{#)[!-~]+$/.test(text));
-    if (isWhole) return this.#placeholderFor(text || field.name, field.name);
+    const isWhole = field.secret || (SECRET_NAME.test(field.name) && /^(?!.*\{\{#)[ -~]+$/.test(text));
+    // An export mostly leaves a secret variable empty. Each then needs a stand-in that no text holds.
+    if (isWhole) return this.#placeholderFor(text || `\0${field.name}`, field.name);
     const patterns = ['headers', 'params'].includes(field.name) ? [IN_LINES, ...IN_TEXT] : IN_TEXT;
     const hide = (_: string, before: string, key: string): string => before + this.#placeholderFor(key, 'key');
     return patterns.reduce((rest, pattern) => rest.replace(pattern, hide), text);
@@ -92,10 +93,13 @@ function placeholder(name: string): string {
   return `{{secret:${name}}}`;
 }
 
-/** What the text at a path is called. A `value` goes by the name beside it, or else by the key above it. */
+/** What the text at a path is called. A `value` or `default` goes by the name beside it, or else by the key above it. */
 function fieldAt(path: string[], exported: unknown): { name: string; secret?: boolean } {
-  if (path.at(-1) !== 'value') return { name: path.at(-1) ?? '' };
+  if (!['value', 'default'].includes(path.at(-1) ?? '')) return { name: path.at(-1) ?? '' };
   type Holder = Record<string, unknown>;
   const holder = path.slice(0, -1).reduce((value, key) => value[key] as Holder, exported as Holder);
-  return { name: String(holder.name ?? holder.key ?? path.at(-2)), secret: holder.value_type === 'secret' };
+  return {
+    name: String(holder.name ?? holder.variable ?? holder.key ?? path.at(-2)),
+    secret: holder.value_type === 'secret',
+  };
 }
