@@ -119,14 +119,14 @@ describe('roles and domains', () => {
     const { reach, model } = await scriptedRuntime([call('pay'), 'Over.'], { tools: [tickets, pay, wipe], policy });
     await reach.run({ input: 'Go', user: 'ann' });
     expect([offered(model), lastTold(model), pay.calls]).toEqual([
-      ['read_artifact', 'tickets'],
+      ['tickets', 'read_artifact'],
       expect.stringContaining('role_denied'),
       [],
     ]);
     await reach.run({ input: 'Go', user: 'constructor' });
     expect([offered(model), pay.calls]).toEqual([['read_artifact'], []]);
     await reach.run({ input: 'Go', user: 'bob', roles: ['boss'] });
-    expect([offered(model), pay.calls]).toEqual([['pay', 'read_artifact', 'tickets'], [{}]]);
+    expect([offered(model), pay.calls]).toEqual([['pay', 'tickets', 'read_artifact'], [{}]]);
   });
 
   test.each([

@@ -2,9 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { Client } from 'agent-reach/client';
-import { call } from 'agent-reach/testing';
+import { loadSuite, runSuite } from 'agent-reach/evals';
+import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { openApiDocument } from '#internal/server/openapi.js';
+import { project, suiteFile } from '../evals/suites.js';
 import { spyTool } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
@@ -35,10 +37,19 @@ const THINGS = {
     await reach.knowledge.add({ collection: 'plans', sources: [join(folder, 'workspace')] });
     return { name: 'plans' };
   },
+  evals: async ({ folder }) => {
+    const suite = await loadSuite(
+      suiteFile({ cases: [{ id: 'kind', input: 'alice', expect: { rubric: 'Polite.' } }] }),
+    );
+    const judge = scriptedModel(['{"reason":"It is.","passed":true}']);
+    const { id, sample } = await runSuite(suite, { config: project(['Hi.'], { data: join(folder, '.reach') }), judge });
+    return { id, later: id, trial: sample[0] };
+  },
   keys: ({ alice }) => ({ id: alice.keyId }),
 };
 
-async function alicesWorld() {
+/** A route that names a thing needs only that one. Any other might give away any of them. */
+async function alicesWorld(route) {
   const world = await served(
     [call('write_file', { path: 'plans', content: 'Hers' }), call('send', { to: 'lin' }), 'Sent.'],
     { tools: ['write_file', spyTool('send', 'external')] },
@@ -46,7 +57,9 @@ async function alicesWorld() {
   const alice = await world.userOf('alice');
   const task = await alice.run({ input: 'A secret of alice', thread: 'alice' });
   const values = {};
-  for (const [kind, make] of Object.entries(THINGS)) values[kind] = await make({ ...world, alice, task });
+  for (const kind of route.path.includes('{') ? [route.path.split('/')[2]] : Object.keys(THINGS)) {
+    values[kind] = await THINGS[kind]({ ...world, alice, task });
+  }
 
   async function attempt({ method, path, operation }, key) {
     const filled = path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(values[path.split('/')[2]][name]));
@@ -66,7 +79,7 @@ function exampleOf({ requestBody }) {
 
 describe.each(ROUTES)('$method $path', (route) => {
   test("with no key, a revoked key and another user's key", async () => {
-    const { reach, alice, task, userOf, attempt } = await alicesWorld();
+    const { reach, alice, task, userOf, attempt } = await alicesWorld(route);
     const [revoked, bob] = [await userOf('alice'), await userOf('bob')];
     await reach.keys.revoke(revoked.keyId);
 
