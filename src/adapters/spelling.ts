@@ -22,7 +22,7 @@ export class Names {
 /** A title with `_` for whatever a name cannot hold. */
 export function identifierOf(title: string): string {
   if (IDENTIFIER.test(title)) return title;
-  const words = (title.match(/[\p{L}\p{Nd}_]+/gu) ?? ['node']).join('_');
+  const words = (title.normalize().match(/[\p{L}\p{M}\p{Nd}_]+/gu) ?? ['node']).join('_');
   return IDENTIFIER.test(words) ? words : `_${words.replace(/\P{ID_Continue}/gu, '')}`;
 }
 
