@@ -63,6 +63,9 @@ export class TaskView {
       case 'tool.started':
         this.#calls.set(event.path, event);
         break;
+      case 'model.retried':
+        this.#screen.aside(`↻ ${safeLine(excerpt(event.error.message, 200))} ${retryText(event.waitMs)}`);
+        break;
       case 'tool.retried':
         this.#screen.aside(`↻ ${safeLine(`${event.name}: ${excerpt(event.error.message, 200)}`)} Trying again.`);
         break;
@@ -103,4 +106,8 @@ export class TaskView {
     const [call] = this.#calls.values();
     if (seconds > 0) this.#screen.status(`${seconds} s  ${call ? callText(call.name, call.args) : 'Working'}…`);
   }
+}
+
+function retryText(waitMs: number | undefined): string {
+  return waitMs === undefined ? 'Trying the next model.' : `Trying again in ${Math.ceil(waitMs / 1000)} s.`;
 }

@@ -10,10 +10,21 @@ export function functionValue<F>(): z.ZodType<F, F> {
 }
 
 /** A Standard Schema or JSON Schema, passed through as it is. */
-export const schemaValue = z.custom<Schema>(
-  (value) => (typeof value === 'object' && value !== null && !Array.isArray(value)) || typeof value === 'function',
-  'Expected a JSON Schema object or a Standard Schema',
-);
+export const schemaValue = z
+  .custom<Schema>(isObject, 'Expected a JSON Schema object or a Standard Schema')
+  // Read as JSON Schema, a bare map of fields would let every value through.
+  .refine(
+    (schema) => isStandard(schema) || !Object.values(schema).some(isStandard),
+    'Expected one schema, not a map of them: wrap it, as in z.object({ … })',
+  );
+
+function isObject(value: unknown): value is object {
+  return (typeof value === 'object' && value !== null && !Array.isArray(value)) || typeof value === 'function';
+}
+
+function isStandard(value: unknown): boolean {
+  return isObject(value) && '~standard' in value;
+}
 
 const toolShape = z.looseObject({
   name: z.string().min(1),

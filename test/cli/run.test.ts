@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { call } from 'agent-reach/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { untilAborted } from '../support/runtime.js';
 import { cliProject } from './project.js';
 
@@ -111,3 +113,29 @@ test('a piped chat sends each line on one thread', async () => {
 function change({ folder }) {
   return call('write_file', { path: `${folder}/notes.txt`, content: 'new' });
 }
+
+test('an approval names a Chinese file as it is written, and shows only the lines that change', async () => {
+  const edit = call('edit_file', { path: '笔记.txt', old_text: '二', new_text: '2' });
+  const { reach } = await cliProject({ files: { '笔记.txt': '一\r二\r' }, script: [edit] });
+
+  const { stderr } = await reach('run', 'Change it');
+
+  expect(stderr).toMatch(/--- \S*笔记\.txt\n\s*\+\+\+ \S*笔记\.txt\n\s*@@ .*\n\s* 一\n\s*-二\n\s*\+2\n/);
+});
+
+test('says why a model call is retried, and when a fallback takes over', async () => {
+  const busy = createServer((_, response) => response.writeHead(503).end('{"error":{"message":"Overloaded"}}'));
+  await once(busy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void busy.close());
+  const { reach, write, server } = await cliProject({ script: ['Hello.'] });
+  const providers = {
+    busy: { baseUrl: `http://127.0.0.1:${busy.address().port}/v1`, retries: 1, retryDelay: 0.01 },
+    spare: { baseUrl: server.baseUrl },
+  };
+  write('reach.yaml', JSON.stringify({ providers, model: ['busy/model', 'spare/model'] }));
+
+  const { stdout, stderr } = await reach('run', 'Hi');
+
+  expect(stdout).toBe('Hello.\n');
+  expect(stderr).toMatch(/^↻ busy.*Overloaded Trying again in 1 s\.\n↻ busy.*Overloaded Trying the next model\.\n/);
+});

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRuntime, loadConfig } from 'agent-reach';
 import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { openRuntime, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 // A dollar and a brace, which would otherwise read as a template's.
@@ -124,4 +125,9 @@ describe('options in code', () => {
     await expect(reach.run({ input: ' ', agent: 'a' })).rejects.toMatchObject({ code: 'invalid_request' });
     expect(await reach.run({ input: 'Go', agent: 'b' })).toMatchObject({ agent: 'b', status: 'completed' });
   });
+});
+
+test('a map of schemas is refused as an input, since it would check nothing', async () => {
+  const tool = spyTool('lookup', 'read', undefined, { input: { key: z.string() } });
+  await expect(openRuntime({ tools: [tool] })).rejects.toThrow(/tools.0.input.*z\.object/);
 });

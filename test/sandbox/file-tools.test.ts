@@ -21,6 +21,13 @@ describe('read_file', () => {
     expect(await use('read_file', { path: 'b.md' })).toMatchObject({ status: 'not_found' });
   });
 
+  test.each(['\n', '\r\n', '\r'])('counts lines that end in %j, as a search does', async (end) => {
+    const { use } = await openProject({ 'workspace/f': ['一', '二', '三'].join(end) });
+    const { data } = await use('read_file', { path: 'f', offset: 2, limit: 1 });
+    expect(data).toMatchObject({ content: `二${end}`, lines: { first: 2, total: 3 } });
+    expect((await use('search_files', { pattern: '^二$' })).data.matches).toEqual([{ path: 'f', line: 2, text: '二' }]);
+  });
+
   test('prefers the workspace, then tries the project, but never its keys', async () => {
     const { use, at } = await openProject({ a: 'project', b: 'project', 'workspace/a': 'mine', '.env': 'KEY' });
     expect((await use('read_file', { path: 'a' })).data.content).toBe('mine');
@@ -67,6 +74,7 @@ describe('changing files', () => {
   test.each([
     ['plain', 'a\nb\nc', 'a\n$&\n甲\nc'],
     ['CRLF with a byte order mark', '\ufeffa\r\nb\r\nc', '\ufeffa\r\n$&\r\n甲\r\nc'],
+    ['CR', 'a\rb\rc', 'a\r$&\r甲\rc'],
     ['UTF-16', utf16('a\r\nb\r\nc'), utf16('a\r\n$&\r\n甲\r\nc')],
   ])('an edit of a %s file changes only its passage', async (_, before, after) => {
     const { use, at } = await openProject({ 'workspace/f': before });

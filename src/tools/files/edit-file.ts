@@ -6,6 +6,7 @@ import { readBytes, writeAtomically } from '../../sandbox/files/disk.js';
 import type { Files } from '../../sandbox/files/files.js';
 import { diffTo } from './diff.js';
 import { fileTool } from './file-tool.js';
+import { lineBreakOf } from './line-break.js';
 import { restore, saveSnapshot } from './snapshot.js';
 
 const MAX_EDITED_LENGTH = 100_000_000;
@@ -55,8 +56,8 @@ function applyEdit(original: Buffer, edit: Edit): { bytes: Buffer; replacements:
   }
 
   // A model writes \n whatever the file has.
-  const isCrlf = text[text.indexOf('\n') - 1] === '\r';
-  const asInFile = (passage: string): string => (isCrlf ? passage.replace(/\r?\n/g, '\r\n') : passage);
+  const lineBreak = lineBreakOf(text);
+  const asInFile = (passage: string): string => (lineBreak === '\n' ? passage : passage.replace(/\r?\n/g, lineBreak));
   const sought = [asInFile(edit.old_text), edit.old_text].find((passage) => text.includes(passage));
   if (sought === undefined) {
     const hint = 'Read the file again and copy the passage exactly, with its spaces and line breaks.';

@@ -5,6 +5,7 @@ import type { Tool } from '../../gate/tool.js';
 import { readBytes } from '../../sandbox/files/disk.js';
 import type { Files } from '../../sandbox/files/files.js';
 import { fileTool } from './file-tool.js';
+import { lineBreakOf } from './line-break.js';
 
 const MAX_CONTENT_LENGTH = 10_000_000;
 
@@ -60,7 +61,8 @@ function linesOf(path: string, text: string, first: number, limit: number): Read
   let start = text.length;
   let end = text.length;
   let total = 0;
-  for (let at = 0; at < text.length; at = text.indexOf('\n', at) + 1 || text.length) {
+  const lineEnd = lineBreakOf(text).slice(-1);
+  for (let at = 0; at < text.length; at = text.indexOf(lineEnd, at) + 1 || text.length) {
     total++;
     if (total === first) start = at;
     if (total === first + limit) end = at;

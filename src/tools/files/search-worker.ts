@@ -6,6 +6,7 @@ import { formatOf } from '../../documents/format.js';
 import { readBytes } from '../../sandbox/files/disk.js';
 import { FileView, type Folders, type Place, type Visitor } from '../../sandbox/files/view.js';
 import { walk } from '../../sandbox/files/walk.js';
+import { lineBreakOf } from './line-break.js';
 
 /** What to look for, and where. */
 export interface Search {
@@ -73,7 +74,7 @@ async function textOf(file: Place): Promise<string> {
 }
 
 function addMatches(findings: Findings, path: string, text: string, pattern: RegExp): void {
-  for (const [index, line] of text.split(/\r?\n/).entries()) {
+  for (const [index, line] of text.split(lineBreakOf(text) === '\r' ? '\r' : /\r?\n/).entries()) {
     const at = line.search(pattern);
     if (at === -1) continue;
     findings.truncated = findings.matches.length === MAX_MATCHES;
