@@ -55,6 +55,8 @@ async function ask(
     signal,
     onText: (text) => streams && feed.text(path, text),
     onWithdraw: () => feed.withdraw(path),
+    onRetry: ({ code, message, hint }, waitMs) =>
+      run.record('model.retried', { error: { code, message, hint }, waitMs }),
   });
   const durationMs = Date.now() - startedAt;
 

@@ -12,7 +12,7 @@ export function readJson(text: string, opener: '{' | '[' = '{'): Json | undefine
   const end = start < 0 ? undefined : endOfValue(text, start);
   if (end === undefined) return undefined;
   // A second value straight after the first leaves it open which one was meant.
-  if (/^\s*,?\s*[{["]/.test(text.slice(end))) return undefined;
+  if (/^\s*(,\s*)?[{["]/.test(text.slice(end))) return undefined;
   return parseJson(text.slice(start, end));
 }
 
@@ -24,7 +24,7 @@ export function readArguments(text: string): Json | undefined {
 
 /** Where a fence that holds JSON opens, so that brackets in the prose before it are passed over. */
 function fenceAhead(text: string, opener: string): number {
-  return text.search(new RegExp(`^\`\`\`(json)?\\s*\\n\\s*\\${opener}`, 'm'));
+  return text.search(new RegExp(`^\`\`\`(json)?[^\\S\\n]*\\n\\s*\\${opener}`, 'm'));
 }
 
 function endOfValue(text: string, start: number): number | undefined {

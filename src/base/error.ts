@@ -28,3 +28,8 @@ export function failureOf(error: unknown, otherwise: Omit<Failure, 'message'>): 
   const { code, hint } = error instanceof ReachError ? error : otherwise;
   return { code, message: messageOf(error), hint };
 }
+
+/** The error for any use of a runtime after `close`. */
+export function runtimeClosed(): ReachError {
+  return new ReachError({ code: 'runtime_closed', message: 'The runtime is closed.', hint: 'Create a new one.' });
+}

@@ -58,7 +58,8 @@ export class Alerts {
   }
 
   /** Waits until a person has let the task go on after each alert that pauses it. A refusal cancels the task. */
-  async hold({ execution, activity, events, task }: Run): Promise<void> {
+  async hold(run: Run): Promise<void> {
+    const { execution, activity, events, task } = run;
     if (task.call || task.rollback) return;
     for (const alert of events.filter((event) => event.type === 'alert.raised' && event.pause)) {
       const { kind, message, path } = alert as StoredEvent<'alert.raised'>;

@@ -5,6 +5,8 @@ const URL_GOES_ON = /^\w/;
 const LINK = /\b(?:href|src)=(?:"([^"<>]+)|'([^'<>]+)|([^\s"'<>]+))|(?:\]\(|["'<](?=\.{0,2}\/|\?))([^\s"'<>)]+)/gi;
 /** What a URL parser makes of spaces and of characters beyond ASCII. Other escapes are the writer's choice. */
 const PARSER_ESCAPES = /(?:%20|%[89A-F][\dA-F])+/g;
+/** An address bar shows these as characters, and keeps `%20`. */
+const WIDE_ESCAPES = /(?:%[89A-F][\dA-F])+/g;
 const SHORTEST_ECHO = 4;
 
 /** A text to search, made ready once for any number of searches. */
@@ -59,10 +61,8 @@ export function soughtValue(value: string): Sought {
 export function soughtUrl(given: string): Sought {
   const url = URL.parse(given);
   const href = url?.href ?? given;
-  const forms = [...new Set([given, href, href.replace(PARSER_ESCAPES, decoded)].map(bare))].flatMap((form) => [
-    form,
-    `www.${form}`,
-  ]);
+  const spellings = [given, href, href.replace(PARSER_ESCAPES, decoded), href.replace(WIDE_ESCAPES, decoded)];
+  const forms = [...new Set(spellings.map(bare))].flatMap((form) => [form, `www.${form}`]);
   const query = decoded(url?.search ?? '');
   return {
     standsIn: (source) =>

@@ -70,6 +70,8 @@ export interface Payloads extends TeamPayloads {
   };
   /** What undoing the call takes. `content` is an artifact, in base64. */
   'undo.saved': { state: Json; content?: string };
+  /** A model call failed. It is sent again after `waitMs`, or without that, to the next model. */
+  'model.retried': { error: Failure; waitMs?: number };
   'tool.retried': { name: string; error: Failure; waitMs: number };
   'tool.finished': {
     name: string;

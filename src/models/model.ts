@@ -1,3 +1,4 @@
+import type { Failure } from '../base/error.js';
 import type { JsonObject } from '../base/json.js';
 import type { Message, Reply } from '../journal/message.js';
 
@@ -41,6 +42,8 @@ export interface ModelRequest {
   onText(text: string): void;
   /** Everything given to `onText` so far is void, because the call is starting over. */
   onWithdraw(): void;
+  /** An attempt failed. It is made again after `waitMs`, or without that, on the next model. */
+  onRetry?(error: Failure, waitMs?: number): void;
 }
 
 /** A language model. */

@@ -1,4 +1,4 @@
-import { access, constants } from 'node:fs/promises';
+import { access, constants, statfs } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { failureOf, ReachError } from '../base/error.js';
 import { missingLocally } from '../models/local/model.js';
@@ -15,6 +15,8 @@ export interface Check {
   detail: string;
   hint?: string;
 }
+
+const LOW_DISK_MB = 100;
 
 type Finding = Omit<Check, 'name'>;
 
@@ -49,7 +51,12 @@ export function doctor(parts: Parts): Promise<Check[]> {
 
 async function checkStore({ store, folders }: Parts): Promise<Finding> {
   await store.database.execute('DELETE FROM inbox WHERE 1 = 0');
-  return { status: 'ok', detail: store.cluster ? 'PostgreSQL' : folders.data };
+  if (store.cluster) return { status: 'ok', detail: 'PostgreSQL' };
+  const { bavail, bsize } = await statfs(folders.data);
+  const freeMb = Math.floor((bavail * bsize) / 1e6);
+  if (freeMb >= LOW_DISK_MB) return { status: 'ok', detail: folders.data };
+  const detail = `${folders.data} has ${freeMb} MB free.`;
+  return { status: freeMb > 0 ? 'warn' : 'fail', detail, hint: 'Free some disk space.' };
 }
 
 async function checkWorkspace({ folders }: Parts): Promise<Finding> {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { z } from 'zod';
-import { type Failure, ReachError } from '../base/error.js';
+import { type Failure, ReachError, runtimeClosed } from '../base/error.js';
 import { didYouMean } from '../base/nearest.js';
 import { configPath } from '../config/folders.js';
 import type { ToolResult } from '../journal/tool-result.js';
@@ -8,7 +8,6 @@ import { type Bundle, toolName } from '../skills/bundle.js';
 import type { McpServerConfig } from '../skills/config.js';
 import type { Library, SkillSet } from '../skills/folders/library.js';
 import type { McpServer } from '../skills/mcp/server.js';
-import { runtimeClosed } from '../task/scheduler.js';
 import type { Parts } from './parts.js';
 import { callDirectly } from './tools.js';
 

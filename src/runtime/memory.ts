@@ -1,4 +1,5 @@
 import type { AgentInput } from '../agent/conversation.js';
+import { runtimeClosed } from '../base/error.js';
 import { within } from '../base/within.js';
 import { agentsOf, type Grant } from '../gate/call.js';
 import type { Caller, Tool } from '../gate/tool.js';
@@ -10,7 +11,6 @@ import type { MemoryServices, Reader } from '../memory/services.js';
 import { recallTool, saveToKnowledgeTool, searchKnowledgeTool } from '../memory/tools.js';
 import type { Network } from '../sandbox/network/network.js';
 import type { Run } from '../task/run.js';
-import { runtimeClosed } from '../task/scheduler.js';
 import { tutorOf } from './memory-review.js';
 import type { Parts } from './parts.js';
 

@@ -1,3 +1,4 @@
+import { ReachError } from '../base/error.js';
 import { type EventType, eventOf, type StoredEvent } from '../journal/events.js';
 import type { Sql } from './database.js';
 
@@ -12,7 +13,13 @@ export interface EventRow {
 
 /** The event that a row holds. */
 export function readEvent(row: EventRow): StoredEvent {
-  return eventOf(row, JSON.parse(row.payload));
+  try {
+    return eventOf(row, JSON.parse(row.payload));
+  } catch (cause) {
+    const message = `The store holds a ${row.type} event that cannot be read.`;
+    const hint = '`reach audit verify` names its task. Restore the store from a backup.';
+    throw new ReachError({ code: 'store_damaged', message, hint }, { cause });
+  }
 }
 
 /** Reads journals. */

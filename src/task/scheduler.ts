@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { failureOf, ReachError } from '../base/error.js';
+import { failureOf, ReachError, runtimeClosed } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
 import type { Submission, Task } from '../journal/task.js';
 import type { Answer } from '../store/inbox.js';
@@ -254,9 +254,4 @@ export class Scheduler {
 /** Time first, so that new tasks sit together in the store's indexes. */
 function newTaskId(): string {
   return Date.now().toString(36) + randomUUID().slice(-12);
-}
-
-/** The error for any use of a runtime after `close`. */
-export function runtimeClosed(): ReachError {
-  return new ReachError({ code: 'runtime_closed', message: 'The runtime is closed.', hint: 'Create a new one.' });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ReachError } from '../base/error.js';
+import { ReachError, runtimeClosed } from '../base/error.js';
 import type { TaskEvent } from '../journal/events.js';
 import { foldTask } from '../journal/folds.js';
 import { isSettled, type Task } from '../journal/task.js';
@@ -7,7 +7,7 @@ import { mayAccess } from '../store/members.js';
 import type { Store } from '../store/store.js';
 import type { TaskRow } from '../store/tasks.js';
 import { withText } from './feed.js';
-import { type Held, runtimeClosed, type Scheduler } from './scheduler.js';
+import type { Held, Scheduler } from './scheduler.js';
 
 /** How often a task that runs in another process is looked at. */
 const POLL_MS = 50;

@@ -33,6 +33,7 @@ export class Route implements Model {
         request.signal.throwIfAborted();
         if (!(error instanceof ReachError) || FOR_THE_CALLER.has(error.code)) throw error;
         failures.push(error);
+        if (left.length > 0) request.onRetry?.(error);
       }
     }
     throw summarise(failures);

@@ -68,6 +68,7 @@ export class Target {
           request = { ...request, messages: [...call.request.messages, CALL_PROPERLY] };
         }
         retried.push(error.code);
+        request.onRetry?.(error, Math.round(delayMs));
         await sleep(delayMs, request.signal);
       }
     }

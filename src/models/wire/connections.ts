@@ -1,5 +1,5 @@
 import type { Dispatcher } from 'undici';
-import { messageOf, ReachError } from '../../base/error.js';
+import { messageOf, ReachError, runtimeClosed } from '../../base/error.js';
 import { proxyFor } from '../../sandbox/network/route.js';
 import { ModelFailure } from '../failure.js';
 import type { Endpoint } from '../settings.js';
@@ -17,9 +17,7 @@ export class Connections {
 
   /** The pool for a URL, opened on first use. */
   to(url: URL): Promise<Dispatcher> {
-    if (this.#closed) {
-      throw new ReachError({ code: 'runtime_closed', message: 'The runtime is closed.', hint: 'Create a new one.' });
-    }
+    if (this.#closed) throw runtimeClosed();
     const pool = this.#pools.get(url.origin) ?? open(url);
     this.#pools.set(url.origin, pool);
     return pool;

@@ -4,7 +4,7 @@ import { messageOf, ReachError } from '../../base/error.js';
 import type { Json } from '../../base/json.js';
 import { didYouMean } from '../../base/nearest.js';
 import { excerpt } from '../../base/text.js';
-import { ARITHMETIC, FUNCTIONS, fieldOf, METHODS, methodOf, type Value } from './operations.js';
+import { ARITHMETIC, CALLBACK_AT, FUNCTIONS, fieldOf, METHODS, methodOf, type Value } from './operations.js';
 
 /** Gives the value of a name. */
 export type Lookup = (name: string) => Json;
@@ -58,7 +58,7 @@ function compile(node: AnyNode, names: Set<string>): Evaluate {
   const part = (child: AnyNode): Evaluate => compile(child, names);
   switch (node.type) {
     case 'Literal':
-      if (node.regex || node.bigint) break;
+      if (node.regex || node.bigint || node.value === Infinity) break;
       return () => node.value as Json;
     case 'Identifier':
       names.add(node.name);
@@ -123,11 +123,17 @@ function binary(operator: string, left: Evaluate, right: Evaluate): Evaluate {
 }
 
 function call({ callee, arguments: given }: Extract<Syntax, { type: 'CallExpression' }>, names: Set<string>): Evaluate {
-  const args = given.map((arg) => (arg.type === 'ArrowFunctionExpression' ? arrow(arg, names) : compile(arg, names)));
+  const argsOf = (name: string): Evaluate[] =>
+    given.map((arg, at) => {
+      if (arg.type !== 'ArrowFunctionExpression') return compile(arg, names);
+      if (CALLBACK_AT.get(name) === at) return arrow(arg, names);
+      throw new Error(`"${name}" takes no function there`);
+    });
   if (callee.type === 'Identifier') {
     const apply = FUNCTIONS.get(callee.name);
     if (!apply)
       throw new Error(`there is no function "${callee.name}". ${didYouMean(callee.name, [...FUNCTIONS.keys()])}`);
+    const args = argsOf(callee.name);
     return (lookup) => apply(...args.map((arg) => arg(lookup)));
   }
 
@@ -137,6 +143,7 @@ function call({ callee, arguments: given }: Extract<Syntax, { type: 'CallExpress
   const { name } = callee.property;
   if (!METHODS.includes(name)) throw new Error(`there is no method "${name}". ${didYouMean(name, METHODS)}`);
   const object = compile(callee.object, names);
+  const args = argsOf(name);
   return (lookup) => methodOf(object(lookup), name)(...args.map((arg) => arg(lookup)));
 }
 

@@ -67,6 +67,11 @@ const LIST_METHODS = 'at includes indexOf slice join concat flat map flatMap fil
 /** The methods that an expression can call. None of them changes its value. */
 export const METHODS = [...new Set([...TEXT_METHODS, ...LIST_METHODS])];
 
+/** Which argument may be a callback. Anywhere else, one would end up in a value, which must be JSON. */
+export const CALLBACK_AT: ReadonlyMap<string, number> = new Map(
+  Object.entries({ map: 0, flatMap: 0, filter: 0, find: 0, some: 0, every: 0, sort: 1 }),
+);
+
 /** A method of a text or list, as JavaScript has it. A method of null gives null. */
 export function methodOf(value: Value, name: string): Operation {
   if (value === null) return () => null;

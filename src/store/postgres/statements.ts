@@ -11,7 +11,7 @@ const NUMBERS: readonly number[] = [pg.types.builtins.INT8, pg.types.builtins.NU
 
 const prepared = new Map<string, { name: string; text: string }>();
 
-/** How every connection is made. */
+/** @internal How every connection is made. */
 export function connectionTo(url: string): pg.ClientConfig {
   return {
     connectionString: url,
@@ -28,8 +28,10 @@ export function connectionTo(url: string): pg.ClientConfig {
 
 /** Runs statements on one connection. Those that are not awaited in between share a round trip. */
 export class Statements implements Sql {
+  /** @internal */
   readonly client: pg.ClientBase;
 
+  /** @internal */
   constructor(client: pg.ClientBase) {
     this.client = client;
   }

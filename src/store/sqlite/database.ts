@@ -1,4 +1,5 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+import { runtimeClosed } from '../../base/error.js';
 import type { Database, Durability, Parameter, Transaction } from '../database.js';
 import { storeError } from './errors.js';
 
@@ -76,15 +77,19 @@ export class SqliteDatabase implements Database {
 
   close(): Promise<void> {
     return this.#inTurn(async () => {
-      // The driver merges the log only once every statement has been collected, and the file should be whole now.
-      this.connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      try {
+        // The driver merges the log only once every statement has been collected, and the file should be whole now.
+        this.connection.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+      } catch {
+        // As on a full disk. The log stays, and the next opening reads it.
+      }
       this.connection.close();
     });
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const turn = (lastTurns.get(this.file) ?? Promise.resolve()).then(work).catch((error) => {
-      throw storeError(error, this.file);
+      throw this.connection.isOpen ? storeError(error, this.file) : runtimeClosed();
     });
     lastTurns.set(
       this.file,

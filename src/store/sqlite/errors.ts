@@ -4,6 +4,7 @@ const UNWRITABLE = {
   code: 'store_unwritable',
   hint: 'Give this user write access to the data folder, or set `data` to a folder that it can write.',
 };
+const FULL = { code: 'store_full', hint: 'Free some disk space, then resume the task.' };
 const DAMAGED = {
   code: 'store_damaged',
   hint: 'Restore the data folder from a backup, or move it aside to start with an empty one.',
@@ -15,15 +16,16 @@ const KNOWN: Record<number, { code: string; hint: string }> = {
   8: UNWRITABLE,
   10: { code: 'store_failed', hint: 'Check the disk and its free space, then resume the task.' },
   11: DAMAGED,
-  13: { code: 'store_full', hint: 'Free some disk space, then resume the task.' },
+  13: FULL,
   14: UNWRITABLE,
   26: DAMAGED,
 };
 
 /** Names the cause and the fix where the user can do something about an error of SQLite's or the file system's. */
 export function storeError(error: unknown, file: string): unknown {
-  const { errcode, syscall } = error as { errcode?: number; syscall?: string };
-  const known = syscall ? UNWRITABLE : KNOWN[(errcode ?? 0) & 0xff];
+  const { errcode, syscall, code } = error as NodeJS.ErrnoException & { errcode?: number };
+  const ofFileSystem = code === 'ENOSPC' || code === 'EDQUOT' ? FULL : UNWRITABLE;
+  const known = syscall ? ofFileSystem : KNOWN[(errcode ?? 0) & 0xff];
   if (!known) return error;
   return new ReachError({ ...known, message: `Cannot use the store ${file}: ${messageOf(error)}.` }, { cause: error });
 }
