@@ -19,7 +19,8 @@ export function useJournal(id: string): Journal | undefined {
       if (frame) return;
       frame = requestAnimationFrame(() => {
         frame = 0;
-        setJournal({ ...latest });
+        // Copies, because a view whose props are the same objects is not rendered again.
+        setJournal({ events: [...latest.events], drafts: new Map(latest.drafts) });
       });
     });
     return () => leaving.abort();

@@ -1,7 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { age, moment } from '../format.js';
+import { pulse } from '../live.js';
 import { href, place, setQuery } from '../location.js';
-import { type Phrase, t } from '../text.js';
+import { language, type Phrase, t } from '../text.js';
 import { Icon } from './icon.js';
 
 interface Titled {
@@ -85,7 +87,8 @@ export function Facts({ of, class: look = '' }: { of: [string, ComponentChildren
   );
 }
 
-/** How long ago, with the exact time on hover. */
+/** How long ago, kept up to date, with the exact time on hover. */
 export function When({ at }: { at: number }): VNode {
-  return <time title={moment(at)}>{age(at)}</time>;
+  const ago = useMemo(() => age(at), [at, pulse.value, language.value]);
+  return <time title={moment(at)}>{ago}</time>;
 }
