@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useErrorBoundary, useRef, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Inbox, useInbox } from './approvals/inbox.js';
 import { online, stayLive } from './live.js';
 import { href, place } from './location.js';
@@ -29,7 +29,7 @@ function Shell(): VNode {
   const title = `${waiting > 0 ? `(${waiting}) ` : ''}${page ? `${t(page.title)} · ` : ''}Agent-Reach`;
 
   useEffect(stayLive, []);
-  useEffect(listenForShortcuts, []);
+  useLayoutEffect(listenForShortcuts, []);
   useEffect(() => {
     document.title = title;
   }, [title]);

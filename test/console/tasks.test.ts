@@ -65,6 +65,7 @@ test('the list is live and filtered, and scrolls to its end with only the rows i
   const { url, reach } = await served(script, { replays: false });
   for (let number = 1; number <= 330; number++) await reach.run({ input: `Task ${number}.` });
   const page = await openConsole(context, url);
+  await page.getByRole('textbox', { name: 'Message' }).press('Escape');
   await page.keyboard.type('gt');
   await sees(page, 'Task 330.');
 

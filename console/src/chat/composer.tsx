@@ -1,6 +1,6 @@
 import type { Task } from 'agent-reach';
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { api } from '../session.js';
 import { t } from '../text.js';
 import { Action } from '../ui/action.js';
@@ -19,14 +19,16 @@ export function Composer({ agent, unfinished, send }: Props): VNode {
   const box = useRef<HTMLTextAreaElement>(null);
   // A message to a thread that waits on a question is its answer.
   const asked = unfinished?.status === 'waiting' && unfinished.pending.some(({ kind }) => kind === 'question');
-  useEffect(() => {
+  useLayoutEffect(() => {
     // On a phone this would put a keyboard over the conversation.
     if (matchMedia('(pointer: fine)').matches) box.current?.focus();
   }, []);
 
   function pressed(event: KeyboardEvent): void {
-    // Enter also picks a candidate in an input method, which Safari tells only by this code.
-    if (event.key !== 'Enter' || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+    // The key is meant for an input method, which Safari tells only by this code.
+    if (event.isComposing || event.keyCode === 229) return;
+    if (event.key === 'Escape') box.current?.blur();
+    if (event.key !== 'Enter' || event.shiftKey) return;
     event.preventDefault();
     if (!unfinished || asked) box.current?.form?.requestSubmit();
   }
