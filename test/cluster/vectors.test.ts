@@ -25,7 +25,7 @@ test("the vector index finds a user's own nearest, also where another's memories
   await inStore(
     folder,
     `INSERT INTO memories (scope, id, kind, position, at, source, tainted, embedder, terms, text, vector)
-     SELECT scope, n, kind, 1, at, source, 0, embedder, '', 'filler', ARRAY[cos(angle), sin(angle)]::halfvec
+     SELECT scope, n, kind, 1, at, source, 0, embedder, '', convert_to(angle::text, 'UTF8'), ARRAY[cos(angle), sin(angle)]::halfvec
      FROM memories, generate_series(1, CASE text WHEN '1.5' THEN 10500 ELSE 2000 END) AS n,
        LATERAL (SELECT CASE text WHEN '1.5' THEN 1.6 + n / 1e4 ELSE 0.6 + n / 2500.0 END AS angle) AS placed`,
   );
@@ -34,11 +34,16 @@ test("the vector index finds a user's own nearest, also where another's memories
     `${indexdef} ; ANALYZE memories`.replace(' WHERE', ' WITH (m = 8, ef_construction = 16) WHERE'),
   );
 
-  expect([await nearest('ann', '1.49'), await nearest('ann', '0.99'), await nearest('bob', '0.49')]).toEqual([
-    '1.5',
-    '1.5',
-    '0.5',
-  ]);
+  // The index is approximate and built at random, so it may miss the very nearest. It must still find the near end.
+  for (const [user, query, end] of [
+    ['ann', '1.49', 1.5],
+    ['ann', '0.99', 1.5],
+    ['bob', '0.49', 0.5],
+  ]) {
+    const beyond = Number(await nearest(user, query)) - end;
+    expect(beyond).toBeGreaterThanOrEqual(0);
+    expect(beyond).toBeLessThan(0.5);
+  }
   await reach.close();
   const scans = "SELECT idx_scan FROM pg_stat_user_indexes WHERE indexrelname = 'memories_by_vector_2'";
   await expect.poll(async () => Number((await inStore(folder, scans))[0].idx_scan)).toBeGreaterThan(0);
