@@ -6,10 +6,8 @@ import { parse } from '../config/parse.js';
 import { configSchema, type Options } from '../config/schema.js';
 import type { ServerConfig } from '../config/server.js';
 import type { Infer } from '../gate/tool.js';
-import type { Submission, Task } from '../journal/task.js';
+import type { Task } from '../journal/task.js';
 import type { Graph } from '../journal/team-events.js';
-import { newTrace, readTraceparent } from '../journal/trace-context.js';
-import { isTeam } from '../orchestration/config.js';
 import type { Pattern } from '../orchestration/team.js';
 import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
@@ -18,19 +16,18 @@ import { Audit } from './audit.js';
 import { Batches } from './batches.js';
 import { type Capabilities, capabilitiesOf } from './capabilities.js';
 import { type Check, doctor } from './doctor.js';
+import { Intake } from './intake.js';
 import { Keys } from './keys.js';
 import { type KnowledgeApi, knowledgeApi, type MemoryApi, memoryApi } from './memory-api.js';
 import { Parts } from './parts.js';
 import { PolicyView } from './policy.js';
 import { Profiles } from './profiles.js';
-import { programFor } from './programs.js';
 import type { TaskRecord } from './record.js';
 import type { ReplayReport } from './replay.js';
 import { requestSchema, type TaskRequest } from './request.js';
 import { Schedules } from './schedules/schedules.js';
 import { Skills } from './skills.js';
 import { storeOf } from './store.js';
-import { submitOnce } from './submit-once.js';
 import { TaskHandle } from './task-handle.js';
 import { TaskList } from './task-list.js';
 import { Threads } from './threads.js';
@@ -95,6 +92,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   readonly memory: MemoryApi;
   readonly knowledge: KnowledgeApi;
   readonly #parts: Parts;
+  readonly #intake: Intake;
   #closing: Promise<void> | undefined;
 
   /** @internal */
@@ -108,6 +106,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.tools = new Tools(parts);
     this.skills = new Skills(parts);
     this.threads = new Threads(parts.store);
+    this.#intake = new Intake(parts, this.threads);
     this.artifacts = new Artifacts(parts);
     this.activity = new Activity(parts.store);
     this.keys = new Keys(parts.store.database);
@@ -125,42 +124,11 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   async submit<Name extends keyof Agents & string>(
     request: TaskRequest<Name>,
   ): Promise<TaskHandle<OutputOf<Agents, Name>>> {
-    const { agents, scheduler, config, project } = this.#parts;
-    const { signal, idempotencyKey, traceparent, ...asked } = parse(
-      requestSchema,
-      request,
-      'the request',
-      'invalid_request',
-    );
+    const { signal, ...asked } = parse(requestSchema, request, 'the request', 'invalid_request');
     signal?.throwIfAborted();
     this.checkStore();
 
-    const agent = agents.nameOf(asked.agent);
-    if (isTeam(agents.configOf(agent))) await this.#parts.teams.check(agent);
-    const kit = await agents.kitFor(agent);
-    agents.check(agent, kit);
-    const needs = kit.needs(agents.toolsOf(agent, kit));
-    const user = (await this.threads.ownerOf(asked.thread, asked)) as string;
-    const speaker = user === asked.user ? undefined : asked.user;
-    const input = this.#parts.secrets.redact(asked.input);
-    const trace = readTraceparent(traceparent) ?? (config.telemetry && newTrace());
-    const submission: Submission = {
-      ...asked,
-      input,
-      agent,
-      user,
-      speaker,
-      trace,
-      origin: config.origin,
-      project,
-      needs,
-      skills: kit.skills,
-    };
-    const program = await programFor(this.#parts, submission, kit);
-    const id = await (idempotencyKey === undefined
-      ? scheduler.submit(submission, program)
-      : submitOnce(scheduler, submission, program, idempotencyKey));
-
+    const id = await this.#intake.take(asked);
     const handle = new TaskHandle<OutputOf<Agents, Name>>(this.#parts, id);
     if (signal) cancelOnAbort(handle, signal);
     return handle;

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, ReachError, runtimeClosed } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
+import { Lines } from '../base/lines.js';
 import type { Submission, Task } from '../journal/task.js';
 import type { Answer } from '../store/inbox.js';
 import { type Bounds, Shares } from '../store/shares.js';
@@ -45,7 +46,7 @@ export class Scheduler {
   readonly #threads = new ThreadTurns(this);
   readonly #held = new Map<string, Held>();
   readonly #shares: Shares;
-  readonly #taking = new Map<string, Promise<void>>();
+  readonly #taking = new Lines();
   readonly #readers = new Set<() => void>();
   #worker: Promise<Worker | undefined> | undefined;
   #closed = false;
@@ -168,7 +169,7 @@ export class Scheduler {
     const deadline = Date.now() + drainMs;
     const worker = await this.#worker;
     await worker?.stopFetching();
-    await Promise.allSettled(this.#taking.values());
+    await this.#taking.settled();
     const interrupt = setTimeout(() => {
       for (const { execution } of this.#held.values()) execution.stop({ kind: 'interrupted' });
     }, drainMs);
@@ -184,12 +185,7 @@ export class Scheduler {
 
   /** Takes a task's lease if it is free. Takers of one task go one after another, so that it is held once. */
   #take(id: string, programFor: (row: TaskRow) => Promise<Program | undefined>): Promise<void> {
-    const claim = (): Promise<void> => this.#claim(id, programFor);
-    const taking = (this.#taking.get(id)?.then(claim, claim) ?? claim()).finally(() => {
-      if (this.#taking.get(id) === taking) this.#taking.delete(id);
-    });
-    this.#taking.set(id, taking);
-    return taking;
+    return this.#taking.join(id, () => this.#claim(id, programFor));
   }
 
   async #claim(id: string, programFor: (row: TaskRow) => Promise<Program | undefined>): Promise<void> {
@@ -208,7 +204,7 @@ export class Scheduler {
   }
 
   async #deliverMail(id: string): Promise<void> {
-    await this.#taking.get(id)?.catch(() => {});
+    await this.#taking.settled(id);
     for (const mail of await this.store.inbox.mail(id)) this.#held.get(id)?.execution.deliver(mail);
   }
 
