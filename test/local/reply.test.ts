@@ -50,11 +50,11 @@ test('a call that the output cap ends is marked as cut', async () => {
 });
 
 test.for([
-  ['answers instead', false, { text: 'Saved.', streamed: 'Saved.', calls: [] }],
+  ['answers instead if the last succeeded', false, { text: 'Saved.', streamed: 'Saved.', calls: [] }],
   ['may retry one that failed', true, { text: '', calls: [{ name: 'save' }] }],
-])('a model that repeats its last call %s', async ([, failed, expected]) => {
+])('a model that cannot read results and begins another call %s', async ([, failed, expected]) => {
   const call = { id: '1', name: 'save', arguments: '{"text":"</tool_call>}"}' };
   const messages = [{ role: 'tool', call, text: 'A result', failed }];
 
-  expect(await replyTo([CALL, CALL, 'Saved.'], { messages })).toMatchObject(expected);
+  expect(await replyTo([CALL, failed ? CALL : 'Saved.'], { messages })).toMatchObject(expected);
 });

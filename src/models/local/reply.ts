@@ -1,9 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Token } from 'node-llama-cpp';
 import { ReachError } from '../../base/error.js';
-import { parseJson } from '../../base/json.js';
-import type { Message, Reply } from '../../journal/message.js';
-import type { ModelRequest } from '../model.js';
+import type { Reply } from '../../journal/message.js';
+import type { ModelRequest, ToolSpec } from '../model.js';
 import type { Engine } from './engine.js';
 import { CALL_TAG, PROSE_GRAMMAR, replyGrammar } from './grammar.js';
 import { parseCall, transcript } from './transcript.js';
@@ -56,27 +54,18 @@ export async function writeReply(engine: Engine, request: ModelRequest): Promise
     usage.outputTokens += passage.tokens;
   }
 
-  const usable = prompt.tools.filter(
-    ({ cue }) => !cue || messages.some((said) => 'text' in said && said.text.includes(cue)),
-  );
+  // A model that never learnt to read results goes on calling tools for ever, so after a success it is made to answer.
+  const last = messages.at(-1);
+  const mustAnswer = !engine.readsResults && last?.role === 'tool' && !last.failed;
+  const isCued = ({ cue }: ToolSpec): boolean =>
+    !cue || messages.some((said) => 'text' in said && said.text.includes(cue));
+  const usable = mustAnswer ? [] : prompt.tools.filter(isCued);
   await pass(outputSchema && replyGrammar(usable, outputSchema));
   if (call && !outputSchema) await pass(usable.length > 0 ? replyGrammar(usable) : PROSE_GRAMMAR);
-  // A model that never learnt to read results would make the same call for ever, so it is made to answer.
-  if (!engine.readsResults && repeatsSuccess(call, messages)) {
-    await pass(outputSchema ? replyGrammar([], outputSchema) : PROSE_GRAMMAR);
-  }
 
   const parsed = parseCall(call);
   const calls = parsed ? [{ id: `call_${messages.length}`, ...parsed }] : [];
   return { text, calls, ...(usage.outputTokens >= room && { cut: true }), usage };
-}
-
-/** Whether a call is the very one that has just succeeded. */
-function repeatsSuccess(call: string, messages: readonly Message[]): boolean {
-  const last = messages.at(-1);
-  const next = parseCall(call);
-  if (!next || last?.role !== 'tool' || last.failed || last.call.name !== next.name) return false;
-  return isDeepStrictEqual(parseJson(last.call.arguments), parseJson(next.arguments));
 }
 
 function outputRoom(engine: Engine, inputTokens: number, { sampling }: ModelRequest): number {

@@ -11,8 +11,8 @@ ${CALL_TAG}
 Call a tool whenever the request needs one. If none is needed, answer in plain text.`;
 
 /** Without this, a model that learnt only to make calls repeats its call or copies the result out. */
-const AFTER_RESULT =
-  'That step is done. Now reply to me in a sentence, or call a different tool if another step is left.';
+const AFTER_RESULT = 'That step is done. Now reply to me in a sentence.';
+const AFTER_FAILURE = 'Correct the call and make it again, or tell me in a sentence what went wrong.';
 
 const IMAGE_NOTICE = '[An image was attached, but you cannot see images.]';
 
@@ -49,7 +49,10 @@ function turn(message: Message, readsResults: boolean): ChatHistoryItem {
   const text = message.images?.length ? `${message.text}\n${IMAGE_NOTICE}` : message.text;
   if (message.role === 'user') return { type: 'user', text };
   if (readsResults) return { type: 'user', text: `<tool_response>\n${text}\n</tool_response>` };
-  return { type: 'user', text: `${message.call.name} returned:\n${text}\n\n${AFTER_RESULT}` };
+  return {
+    type: 'user',
+    text: `${message.call.name} returned:\n${text}\n\n${message.failed ? AFTER_FAILURE : AFTER_RESULT}`,
+  };
 }
 
 function callText(call: ToolCall): string {
