@@ -144,8 +144,8 @@ test('a reply that loses its connection goes on by itself, with nothing lost or 
   wire.mend();
   await sees(page, 'second half.');
   await sees(page, 'Sent during the outage');
-  expect(await page.locator('.markdown').allInnerTexts()).toEqual(['First half, second half.']);
-  expect(await page.getByText('Connection lost').count()).toBe(0);
+  await expect.poll(() => page.locator('.markdown').allInnerTexts()).toEqual(['First half, second half.']);
+  await expect.poll(() => page.getByText('Connection lost').count()).toBe(0);
 });
 
 test('Stop cancels the task, and an Enter that picks a Chinese word sends nothing', async (context) => {
@@ -180,9 +180,9 @@ test('markup from a user, a model or a tool stays text, and no image is fetched'
   await page.locator('summary').click();
   await sees(page, 'Result');
 
-  expect(await page.locator('.markdown').innerText()).toContain(`Inline ${markup} & <b>code</b>`);
-  expect(await page.locator('main :is(img, script, iframe, b)').count()).toBe(0);
-  expect(await page.locator('.markdown a').allInnerTexts()).toEqual(['Image: chart']);
+  await expect.poll(() => page.locator('.markdown').innerText()).toContain(`Inline ${markup} & <b>code</b>`);
+  await expect.poll(() => page.locator('main :is(img, script, iframe, b)').count()).toBe(0);
+  await expect.poll(() => page.locator('.markdown a').allInnerTexts()).toEqual(['Image: chart']);
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   expect(fetched.filter((address) => address.includes('seen'))).toEqual([]);
 });

@@ -30,8 +30,8 @@ test('a shared link opens after a key is typed, shows only what the role allows,
   await page.getByLabel('API key').fill(` ${lin.key} `);
   await press(page, 'Sign in');
   await sees(page, 'A task of her own');
-  expect(await page.getByRole('listitem').count()).toBe(1);
-  expect(await page.getByRole('link', { name: 'Evals' }).count()).toBe(0);
+  await expect.poll(() => page.getByRole('listitem').count()).toBe(1);
+  await expect.poll(() => page.getByRole('link', { name: 'Evals' }).count()).toBe(0);
 
   await page.goto(`${url}/#/tasks/${foreign.id}`);
   await sees(page, 'task_not_found');

@@ -76,8 +76,8 @@ test('the list is live and filtered, and scrolls to its end with only the rows i
     return page.getByRole('listitem').last().innerText();
   }
   await expect.poll(lastRow).toContain('Task 1.');
-  expect(await page.getByRole('listitem').last().getAttribute('aria-setsize')).toBe('331');
-  expect(await page.getByRole('listitem').count()).toBeLessThan(50);
+  await expect.poll(() => page.getByRole('listitem').last().getAttribute('aria-setsize')).toBe('331');
+  await expect.poll(() => page.getByRole('listitem').count()).toBeLessThan(50);
 
   await page.getByRole('combobox', { name: 'Status' }).selectOption('failed');
   await expect.poll(() => page.getByRole('listitem').allInnerTexts()).toEqual([expect.stringContaining('Doomed')]);
