@@ -1,5 +1,6 @@
 import { ReachError } from '../base/error.js';
 import type { Json } from '../base/json.js';
+import { untilAborted } from '../base/until-aborted.js';
 import type { ModelUsage, Reply } from '../journal/message.js';
 import type { Model, ModelRequest } from '../models/model.js';
 
@@ -86,12 +87,4 @@ function partsOf(turn: ScriptedTurn): Extract<ScriptedTurn, { text?: string }> {
 
 function tokensIn(value: unknown): number {
   return Math.ceil(JSON.stringify(value).length / 4);
-}
-
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    signal.addEventListener('abort', abort);
-    work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

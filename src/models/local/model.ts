@@ -1,6 +1,6 @@
-import { addAbortListener } from 'node:events';
 import { failureOf, ReachError } from '../../base/error.js';
 import { FairSemaphore } from '../../base/fair-semaphore.js';
+import { untilAborted } from '../../base/until-aborted.js';
 import type { Reply } from '../../journal/message.js';
 import type { Model, ModelRequest } from '../model.js';
 import type { Engine } from './engine.js';
@@ -46,6 +46,7 @@ export function localModel(name: string = DEFAULT_MODEL, { onProgress }: Pick<Pr
     }
   }
 
+  // llama.cpp cannot stop within a batch, so the caller is let go at once and the work stops at its next check.
   return { id, contextWindow: CONTEXT_WINDOW, generate: (request) => untilAborted(takeTurn(request), request.signal) };
 }
 
@@ -71,14 +72,4 @@ async function load(name: string, options: Preparing): Promise<Engine> {
     throw new ReachError({ code: error.code, message: error.message, hint });
   });
   return Engine.load(runtime, path, CONTEXT_WINDOW);
-}
-
-/** llama.cpp cannot stop within a batch, so the caller is let go at once and the work stops at its next check. */
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const listener = addAbortListener(signal, () => reject(signal.reason));
-    work
-      .then(resolve, (error) => reject(signal.aborted ? signal.reason : error))
-      .finally(() => listener[Symbol.dispose]());
-  });
 }
