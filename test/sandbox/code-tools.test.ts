@@ -16,6 +16,26 @@ describe('run_code', () => {
     });
   });
 
+  test.each([
+    ['const total = 17 * 23;\ntotal', 391],
+    ['const a = 2\nconst b = 3;\n(a + b) * 2;; // the answer', 10],
+    ['async function main() { return "好" }\nmain();', '好'],
+    ['const n = await Promise.resolve(4); ({ n })', { n: 4 }],
+    ['{ n: 4 }', { n: 4 }],
+    ['if (true) return "early";\n"late"', 'early'],
+    ['const n = 5; console.log(n);', '5'],
+    ['let n = 0; for (const each of [1, 2]) n += each', null],
+  ])('gives the value of a final expression: %j', async (code, value) => {
+    const { use } = await openProject();
+    expect((await use('run_code', { code })).data).toEqual(value);
+  });
+
+  test('the model reads what was printed beside the value', async () => {
+    const { perform } = await openProject();
+    const { told } = await perform(['run_code', { code: 'const all = []; console.log("sum", 391); all.push(1)' }]);
+    expect(told[0]).toContain('1\n\nIt also printed:\nsum 391');
+  });
+
   test('reaches only the tools of its agent, and the model sees only its result', async () => {
     const lookup = spyTool('lookup', 'read', ({ n }) => ({ n, padding: 'UNSEEN'.repeat(2000) }));
     const code = `const found = await Promise.all([1, 2, 3].map((n) => tools.lookup({ n })));
@@ -56,7 +76,7 @@ describe('run_code', () => {
 
   test('a call that the script does not wait for is still made', async () => {
     const { use, at } = await openProject();
-    await use('run_code', { code: 'tools.write_file({ path: "a", content: "late" })' });
+    await use('run_code', { code: 'tools.write_file({ path: "a", content: "late" }); return 1' });
     expect(readFileSync(at('workspace/a'), 'utf8')).toBe('late');
   });
 });

@@ -6,6 +6,7 @@ import {
   type QuickJSSyncVariant,
   type QuickJSWASMModule,
 } from 'quickjs-emscripten-core';
+import { returningFinalValue } from './final-value.js';
 import { PRELUDE } from './prelude.js';
 import type { Allowance, Order, Report } from './protocol.js';
 
@@ -132,12 +133,12 @@ class Realm {
   }
 }
 
-/** Models often give a bare expression for a function's body, and mean its value. */
+/** Models often leave out `return`. The whole is tried as an expression first, or `{ a: 1 }` would be a block. */
 function compile(vm: QuickJSContext, code: string): ReturnType<QuickJSContext['evalCode']> {
   const asFunction = (body: string): ReturnType<typeof compile> =>
     vm.evalCode(`(async function () {${body}\n})`, 'script', { type: 'global' });
   const expression = asFunction(`return (${code.trimEnd().replace(/;$/, '')}\n)`);
   if (!expression.error) return expression;
   expression.dispose();
-  return asFunction(code);
+  return asFunction(returningFinalValue(code));
 }

@@ -7,7 +7,7 @@ import type { Engine, Order, Report } from './protocol.js';
 
 /** JavaScript for the WASM tier. Given the same results, it does the same again. */
 export interface Script {
-  /** The body of an async function. */
+  /** The body of an async function. If it ends in an expression, it returns that. */
   code: string;
   /** What its clock shows throughout, in milliseconds since 1970. */
   now: number;

@@ -18,6 +18,21 @@ const NO_NESTING: ToolResult = {
   durationMs: 0,
 };
 
+/** What a script that both returned and printed gives. A model reads both; as data it is the value alone. */
+class ValueAndOutput {
+  readonly value: Json;
+  readonly output: string;
+
+  constructor(value: Json, output: string) {
+    this.value = value;
+    this.output = output;
+  }
+
+  toJSON(): Json {
+    return this.value;
+  }
+}
+
 /** Makes `run_code`. It changes nothing itself: each call that the script makes passes the gate on its own. */
 export function runCodeTool(sandboxes: Sandboxes): Tool {
   return defineTool({
@@ -27,17 +42,21 @@ export function runCodeTool(sandboxes: Sandboxes): Tool {
     effect: 'read',
     echoes: true,
     timeoutMs: patienceMs(sandboxes),
-    async run({ code }, context): Promise<Json> {
+    async run({ code }, context): Promise<Json | ValueAndOutput> {
       const start = await context.step('start', () => ({ now: Date.now(), seed: randomInt(2 ** 31) }));
       const call = async (name: string, args: Json): Promise<ToolResult> =>
         name === 'run_code' ? NO_NESTING : context.call(name, args);
       const { value, failure, logs } = await sandboxes.evaluate({ code, ...start, call }, context);
-      if (failure) throw new ReachError(withOutput(failure, logs.join('\n')));
+      const output = logs.join('\n');
+      if (failure) throw new ReachError(withOutput(failure, output));
+      if (logs.length === 0) return value ?? null;
       // Models often print their answer instead of returning it.
-      if (value === undefined) return logs.length > 0 ? logs.join('\n') : null;
-      return value;
+      return value === undefined ? output : new ValueAndOutput(value, output);
     },
-    toText: (data) => (data === null ? 'null (the script must `return` its result)' : plainText(data)),
+    toText(data): string {
+      if (data instanceof ValueAndOutput) return `${plainText(data.value)}\n\nIt also printed:\n${data.output}`;
+      return data === null ? 'null (the script must `return` its result)' : plainText(data);
+    },
   });
 }
 
