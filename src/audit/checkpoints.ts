@@ -1,4 +1,5 @@
 import { messageOf } from '../base/error.js';
+import { Lines } from '../base/lines.js';
 import { digest } from '../journal/chain.js';
 import type { Append } from '../store/append.js';
 import type { Database, Sql } from '../store/database.js';
@@ -36,8 +37,8 @@ export class Checkpoints {
   readonly signer: Signer;
   readonly #database: Database;
   readonly #unsigned = new Map<string, Seal>();
+  readonly #turns = new Lines();
   #timer: NodeJS.Timeout | undefined;
-  #last: Promise<unknown> = Promise.resolve();
 
   constructor(database: Database, signer: Signer) {
     this.#database = database;
@@ -102,8 +103,6 @@ export class Checkpoints {
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {
-    const turn = this.#last.then(work);
-    this.#last = turn.catch(() => {});
-    return turn;
+    return this.#turns.join('checkpoints', work);
   }
 }

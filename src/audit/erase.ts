@@ -10,6 +10,7 @@ const ENDED = "status IN ('completed', 'failed', 'cancelled')";
 const EXPIRED = `${ENDED} AND NOT EXISTS (SELECT 1 FROM events WHERE task = tasks.id AND at >= ?) AND NOT EXISTS (
   SELECT 1 FROM tasks later WHERE later.owner = tasks.owner AND later.thread = tasks.thread
   AND (NOT later.${ENDED} OR EXISTS (SELECT 1 FROM events WHERE task = later.id AND at >= ?)))`;
+const OF_A_TASK = ['events', 'task_aliases', 'deliveries', 'memory_jobs'];
 const OWNED = ['artifacts', 'profiles', 'api_keys', 'schedules', 'webhooks'];
 /** An artifact's id or handle, wherever an event has it. */
 const MENTION = /\b[0-9a-f]{12}(?=(?:[0-9a-f]{52})?\b)/g;
@@ -63,8 +64,8 @@ async function remove(sql: Sql, tasks: TaskRow[]): Promise<Seal[]> {
   }
   const ids = tasks.map(({ id }) => id);
   const among = `IN (${ids.map(() => '?').join()})`;
-  for (const table of ['events', 'task_aliases', 'deliveries'])
-    await sql.execute(`DELETE FROM ${table} WHERE task ${among}`, ...ids);
+  for (const table of OF_A_TASK) await sql.execute(`DELETE FROM ${table} WHERE task ${among}`, ...ids);
+  await sql.execute(`DELETE FROM webhooks WHERE scope ${among}`, ...ids.map((id) => `task:${id}`));
   await sql.execute(`DELETE FROM tasks WHERE id ${among}`, ...ids);
   return tombstones;
 }

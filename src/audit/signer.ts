@@ -2,6 +2,7 @@ import {
   createPrivateKey,
   createPublicKey,
   generateKeyPairSync,
+  hkdfSync,
   type KeyObject,
   randomUUID,
   sign,
@@ -42,6 +43,12 @@ export class Signer {
 
   sign(text: string): string {
     return sign(null, Buffer.from(text), this.#load() ?? this.#create()).toString('base64');
+  }
+
+  /** A 256-bit key for another purpose, which tells nothing of this one. It is the same on every node of a cluster. */
+  derive(purpose: string): Buffer {
+    const { d: seed = '' } = (this.#load() ?? this.#create()).export({ format: 'jwk' });
+    return Buffer.from(hkdfSync('sha256', Buffer.from(seed, 'base64url'), '', purpose, 32));
   }
 
   signed(text: string, signature: string): boolean {

@@ -75,10 +75,11 @@ async function missingArtifact(sql: Sql, { id: task, owner }: TaskRow, rows: Cha
 
 /** The artifacts that an event refers to, each by its id or the start of it. */
 function artifactsOf({ type, payload }: ChainRow): string[] {
-  const { prompt, compaction, kept, artifacts, content, images } = Object(parseJson(payload));
+  const { prompt, request, conversation, compaction, kept, artifacts, content, images } = Object(parseJson(payload));
   const pictures = [images].flat().map((image) => /^artifact:(\w+)/.exec(image?.url)?.[1]);
-  const ids = [prompt, compaction?.archive, kept?.artifact, type === 'undo.saved' && content, artifacts, pictures];
-  return ids.flat().filter((id) => typeof id === 'string');
+  const asked = [prompt, request, conversation, compaction?.archive];
+  const results = [kept?.artifact, type === 'undo.saved' && content, artifacts, pictures];
+  return [...asked, ...results].flat().filter((id) => typeof id === 'string');
 }
 
 /** One at a time, since each may be large. */

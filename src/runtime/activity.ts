@@ -1,12 +1,14 @@
+import { messageOf } from '../base/error.js';
 import { sleep } from '../base/sleep.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { TaskStatus } from '../journal/task.js';
+import { allOf } from '../store/condition.js';
 import { VISIBLE } from '../store/members.js';
 import type { Store } from '../store/store.js';
 import type { TaskFilter } from '../store/tasks.js';
 import type { Overview, OverviewQuery } from './overview/schema.js';
 import type { Actor } from './request.js';
-import type { Page } from './task-list.js';
+import { type Page, pageOf } from './task-list.js';
 
 const POLL_MS = 300;
 /** An event is stamped before it is committed, perhaps by another machine's clock, so each look goes back a little. */
@@ -39,7 +41,13 @@ export class Activity {
   /** Calls `listener` with each event that this runtime commits, until the function that it gives is called. */
   listen(listener: (event: StoredEvent, task: { id: string; user: string; agent: string }) => void): () => void {
     return this.#store.commits.listen(({ lease, agent, entries }) => {
-      for (const { event } of entries) listener(event, { id: lease.task, user: lease.user, agent });
+      for (const { event } of entries) {
+        try {
+          listener(event, { id: lease.task, user: lease.user, agent });
+        } catch (error) {
+          process.emitWarning(`An activity listener threw: ${messageOf(error)}`);
+        }
+      }
     });
   }
 
@@ -64,20 +72,18 @@ export class Activity {
     after,
     limit,
   }: RecentQuery): Promise<Page<string> & { total: number }> {
-    const given = Object.entries({ owner: user, thread, status }).filter(([, value]) => value !== undefined);
+    const { sql, values } = allOf({ 'owner = ?': user, 'thread = ?': thread, 'status = ?': status });
     const matching = `FROM (
       SELECT id, number, (SELECT at FROM events WHERE task = tasks.id ORDER BY seq DESC LIMIT 1) AS at FROM tasks
-      WHERE 1 = 1 ${given.map(([column]) => `AND ${column} = ?`).join(' ')}) AS changed WHERE at >= ?`;
-    const values = [...given.map(([, value]) => value as string), since];
+      WHERE ${sql}) AS changed WHERE at >= ?`;
     const { database } = this.#store;
-    const [counted] = await database.query<{ total: number }>(`SELECT COUNT(*) AS total ${matching}`, ...values);
+    const [counted] = await database.query<{ total: number }>(`SELECT COUNT(*) AS total ${matching}`, ...values, since);
     const rows = await database.query<{ id: string; number: number; at: number }>(
       `SELECT id, number, at ${matching} AND (at, number) < (?, ?) ORDER BY at DESC, number DESC LIMIT ?`,
-      ...[...values, ...(after?.split('-').map(Number) ?? [Number.MAX_SAFE_INTEGER, 0]), limit + 1],
+      ...[...values, since, ...(after?.split('-').map(Number) ?? [Number.MAX_SAFE_INTEGER, 0]), limit + 1],
     );
-    const last = rows.length > limit ? rows[limit - 1] : undefined;
-    const items = rows.slice(0, limit).map(({ id }) => id);
-    return { items, next: last ? `${last.at}-${last.number}` : null, total: counted?.total ?? 0 };
+    const { items, next } = pageOf(rows, limit, ({ at, number }) => `${at}-${number}`);
+    return { items: items.map(({ id }) => id), next, total: counted?.total ?? 0 };
   }
 
   /** How many tasks are in each unfinished status, over all processes. */
@@ -104,13 +110,14 @@ export class Activity {
   }
 
   #between(from: number, to: number, user: string | undefined): Promise<Change[]> {
+    const { sql, values } = allOf({ 'at >= ?': from, 'at <= ?': to, [VISIBLE]: user });
     // The list of types is that of the index `events_by_time`, and the cross join makes SQLite start from it.
     return this.#store.database.query(
       `SELECT type, task AS "taskId", seq, at, agent, owner AS "user", status FROM events CROSS JOIN tasks
        WHERE type IN ('task.submitted', 'task.started', 'task.waiting', 'task.finished', 'approval.requested')
-         AND at BETWEEN ? AND ? AND tasks.id = events.task ${user === undefined ? '' : `AND ${VISIBLE}`}
+         AND tasks.id = events.task AND ${sql}
        ORDER BY at, seq`,
-      ...[from, to, ...(user === undefined ? [] : [user, user])],
+      ...values,
     );
   }
 }

@@ -2,8 +2,10 @@ import { type Agent, type AgentParts, assembleAgent } from '../agent/agent.js';
 import { ASSISTANT } from '../agent/prompts.js';
 import { ReachError } from '../base/error.js';
 import { didYouMean } from '../base/nearest.js';
+import { RecentlyUsed } from '../base/recently-used.js';
 import { type AgentConfig, agentConfig } from '../config/agent.js';
 import type { Config } from '../config/schema.js';
+import type { Grant } from '../gate/call.js';
 import type { Gate } from '../gate/gate.js';
 import type { Tool } from '../gate/tool.js';
 import { memoryToolsOf } from '../memory/tools.js';
@@ -21,6 +23,9 @@ const UNCALLED: Model = { id: NO_MODEL, generate: () => Promise.reject(new Error
 /** Only the default assistant has this among its `tools`: no pattern tells a skill's tool from a program's own. */
 const EVERY_BUNDLE = '*(skills and servers)';
 
+/** Requests may name models without end, and each pair of agent and model is built apart. */
+const MOST_BUILT = 1000;
+
 /** What agents are built from. */
 interface Sources {
   config: Config;
@@ -35,7 +40,7 @@ interface Sources {
 export class Agents {
   readonly configs: ReadonlyMap<string, AgentConfig>;
   readonly #sources: Sources;
-  readonly #built = new WeakMap<Kit, Map<string, Agent>>();
+  readonly #built = new WeakMap<Kit, RecentlyUsed<Agent>>();
 
   constructor(sources: Sources) {
     const configured = Object.entries(sources.config.agents);
@@ -94,6 +99,11 @@ export class Agents {
     return [...new Set([...holders].flatMap((holder) => this.#ownTools(holder, kit)))];
   }
 
+  /** The same, as the gate takes them. */
+  grantOf(name: string, kit?: Kit): Grant {
+    return { agent: name, tools: new Map(this.toolsOf(name, kit).map((tool) => [tool.name, tool])) };
+  }
+
   #ownTools(name: string, kit: Kit): Tool[] {
     const config = this.configOf(name);
     const granted = [...config.tools, ...memoryToolsOf(config)].flatMap((entry) => {
@@ -111,10 +121,11 @@ export class Agents {
 
   /** An agent ready to run, on its own model or the one that a request chose. */
   get(name: string, model?: string, kit: Kit = this.#sources.toolbox.current): Agent {
-    const built = this.#built.get(kit) ?? new Map<string, Agent>();
+    const built = this.#built.get(kit) ?? new RecentlyUsed<Agent>(MOST_BUILT);
     const key = model === undefined ? name : `${name}\n${model}`;
     const agent = built.get(key) ?? assembleAgent(this.partsOf(name, model, kit));
-    this.#built.set(kit, built.set(key, agent));
+    built.set(key, agent);
+    this.#built.set(kit, built);
     return agent;
   }
 

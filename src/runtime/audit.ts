@@ -7,7 +7,7 @@ import { parse } from '../config/parse.js';
 import { findTask, waitForTask } from '../task/watch.js';
 import type { Parts } from './parts.js';
 import { identifier } from './request.js';
-import { type Page, querySchema } from './task-list.js';
+import { type Page, querySchema, taskRows } from './task-list.js';
 
 const DAY_MS = 86_400_000;
 
@@ -34,16 +34,15 @@ export class Audit {
   /** The calls and refusals of `limit` tasks, newest first. */
   async list(query: z.input<typeof auditQuery> = {}): Promise<Page<AuditEntry>> {
     const { store, scheduler } = this.#parts;
-    const { task, decision, limit, after, ...filter } = parse(auditQuery, query, 'the query', 'invalid_request');
+    const { task, decision, ...which } = parse(auditQuery, query, 'the query', 'invalid_request');
     const { entriesOf } = await import('../audit/entries.js');
-    const rows = task
-      ? [await findTask(scheduler, task, filter.user)]
-      : await store.tasks.list(filter, limit + 1, after === undefined ? undefined : Number(after));
+    const { items: rows, next } = task
+      ? { items: [await findTask(scheduler, task, which.user)], next: null }
+      : await taskRows(store, which);
 
     const entries: AuditEntry[][] = [];
-    for (const { id } of rows.slice(0, limit)) entries.push(entriesOf(id, await store.journals.read(id)).reverse());
-    const items = entries.flat().filter((entry) => entry.decision === (decision ?? entry.decision));
-    return { items, next: rows.length > limit ? String(rows[limit - 1]?.number) : null };
+    for (const { id } of rows) entries.push(entriesOf(id, await store.journals.read(id)).reverse());
+    return { items: entries.flat().filter((entry) => entry.decision === (decision ?? entry.decision)), next };
   }
 
   /** Checks the whole record. With a `head` that was kept elsewhere, it also finds a data folder that was swapped. */

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { copyFile, cp, mkdir, readdir, realpath } from 'node:fs/promises';
 import { join, resolve, sep } from 'node:path';
 import { ReachError } from '../base/error.js';
-import { embeddedFile } from '../store/store.js';
+import { embeddedFile } from '../store/sqlite/embedded.js';
 import type { Parts } from './parts.js';
 
 /** Copies the store, the audit key and the workspaces into a new folder, while tasks go on. */

@@ -9,6 +9,7 @@ import { isTeam } from '../orchestration/config.js';
 import type { Parts } from './parts.js';
 import { programFor } from './programs.js';
 import { recordOf } from './record.js';
+import type { Actor } from './request.js';
 
 const forkSchema = z.strictObject({
   /** The path of the first step to take afresh, such as `turn/3`. Without it, all are. */
@@ -23,7 +24,7 @@ const forkSchema = z.strictObject({
 export type ForkOptions = z.input<typeof forkSchema>;
 
 /** Starts a task that has another's steps up to a point, and gives its id. It sees that one's thread and is not on it. */
-export async function forkTask(parts: Parts, id: string, options: ForkOptions): Promise<string> {
+export async function forkTask(parts: Parts, id: string, options: ForkOptions, actor: Actor): Promise<string> {
   const { at: from, model, ...changes } = parse(forkSchema, options, 'the fork', 'invalid_request');
   const record = await recordOf(parts, id);
   const { type, seq, at, path, thread, skills, ...original } = record.events[0] as StoredEvent<'task.submitted'>;
@@ -38,6 +39,7 @@ export async function forkTask(parts: Parts, id: string, options: ForkOptions): 
   const history = JSON.stringify(record.history);
   const submission: Submission = {
     ...original,
+    ...rightsOf(actor, original.user),
     model: model ?? original.model,
     origin: parts.config.origin,
     trace: parts.config.telemetry && newTrace(),
@@ -51,6 +53,11 @@ export async function forkTask(parts: Parts, id: string, options: ForkOptions): 
   }
   const program = await programFor(parts, submission);
   return parts.scheduler.submit(submission, program, { seed: { events, artifacts: { history } } });
+}
+
+/** A user's fork acts as that user does now, not as whoever sent the original did then. The operator's is a true copy. */
+function rightsOf({ user, roles, domains }: Actor, owner: string): Partial<Submission> {
+  return user === undefined ? {} : { roles, domains, speaker: user === owner ? undefined : user };
 }
 
 function prefixOf(events: StoredEvent[], from: string | undefined): StoredEvent[] {

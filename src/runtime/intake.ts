@@ -41,6 +41,7 @@ export class Intake {
     const submission: Submission = {
       ...asked,
       input: secrets.redact(asked.input),
+      history: asked.history && secrets.redact(asked.history),
       agent,
       user,
       speaker: user === asked.user ? undefined : asked.user,

@@ -1,4 +1,5 @@
 import { ReachError } from '../base/error.js';
+import { allOf } from '../store/condition.js';
 import type { Sql } from '../store/database.js';
 import type { Actor } from './request.js';
 
@@ -32,10 +33,9 @@ export class Owned<Row extends OwnedRow> {
 
   /** A user's, or everyone's for the operator, oldest first. */
   list({ user }: Actor, condition: string = '1 = 1'): Promise<Row[]> {
-    return this.#sql.query(
-      `SELECT * FROM ${this.#noun}s WHERE ${condition} ${user === undefined ? '' : 'AND owner = ?'} ORDER BY created_at, id`,
-      ...(user === undefined ? [] : [user]),
-    );
+    const { sql, values } = allOf({ 'owner = ?': user });
+    const select = `SELECT * FROM ${this.#noun}s WHERE ${condition} AND ${sql} ORDER BY created_at, id`;
+    return this.#sql.query(select, ...values);
   }
 
   /** Another user's is as unknown as one that does not exist. */

@@ -101,8 +101,7 @@ export class PolicyView {
   #grantOf(named: string | undefined): Grant {
     const { agents, toolbox } = this.#parts;
     if (named === undefined && agents.configs.size > 1) return { agent: NO_AGENT, tools: toolbox.tools };
-    const agent = agents.nameOf(named);
-    return { agent, tools: new Map(agents.toolsOf(agent).map((tool) => [tool.name, tool])) };
+    return agents.grantOf(agents.nameOf(named));
   }
 }
 

@@ -60,10 +60,10 @@ async function runTask(
 
 /** One tool call as a task of its own, so that it is recorded like any other. Its result is in its journal. */
 function directCall({ agents, gate }: Parts, kit: Kit, agent: string, call: NonNullable<Submission['call']>): Program {
-  const tools = agent === NO_AGENT ? kit.tools : new Map(agents.toolsOf(agent, kit).map((tool) => [tool.name, tool]));
+  const grant = agent === NO_AGENT ? { agent, tools: kit.tools } : agents.grantOf(agent, kit);
   return {
     budget: (agents.configs.get(agent) ?? agentConfig.parse({})).limits,
-    run: async (run): Promise<string> => (await gate.call(run.branch('call'), { agent, tools }, call)).path,
+    run: async (run): Promise<string> => (await gate.call(run.branch('call'), grant, call)).path,
   };
 }
 

@@ -9,6 +9,7 @@ import type { Infer } from '../gate/tool.js';
 import type { Task } from '../journal/task.js';
 import type { Graph } from '../journal/team-events.js';
 import type { Pattern } from '../orchestration/team.js';
+import { isDamage } from '../store/journals.js';
 import { Activity } from './activity.js';
 import { Approvals } from './approvals.js';
 import { Artifacts } from './artifacts.js';
@@ -159,7 +160,8 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     if (store.cluster) return resumed;
     for (const { id, origin } of await store.tasks.unsettled()) {
       if (origin === 'cli' || scheduler.held(id)) continue;
-      if ((await scheduler.tryResume(id)) && scheduler.held(id)) resumed.push(id);
+      await scheduler.tryResume(id).catch(warnOfDamage);
+      if (scheduler.held(id)) resumed.push(id);
     }
     return resumed;
   }
@@ -207,6 +209,12 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
+}
+
+/** One task that cannot be read must not keep the others from going on. */
+function warnOfDamage(error: unknown): void {
+  if (!isDamage(error)) throw error;
+  process.emitWarning(`${error.message} ${error.hint}`, { code: error.code });
 }
 
 /** The signal holds until the task settles, so one that outlives many tasks does not gather listeners. */

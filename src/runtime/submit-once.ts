@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ReachError } from '../base/error.js';
+import { Lines } from '../base/lines.js';
 import { digest } from '../journal/chain.js';
 import type { Submission } from '../journal/task.js';
 import type { Store } from '../store/store.js';
@@ -7,29 +8,24 @@ import type { Program } from '../task/execution.js';
 import type { Scheduler } from '../task/scheduler.js';
 
 /** The submissions under way in this process, so that a repeat waits for the first instead of racing it. */
-const underWay = new Map<string, Promise<unknown>>();
+const underWay = new Lines();
 
 /**
  * Submits a task unless its user has submitted one with this key, and gives the id of either.
  * The id is a digest of the user and the key, so the store's own uniqueness settles a race between processes,
  * and no crash can leave a key without its task.
  */
-export async function submitOnce(
+export function submitOnce(
   scheduler: Scheduler,
   submission: Submission,
   program: Program,
   key: string,
 ): Promise<string> {
   const id = digest(JSON.stringify([submission.speaker ?? submission.user, key])).slice(0, 24);
-  const attempt = async (): Promise<string> =>
-    (await earlier(scheduler.store, id, submission)) ?? (await submitAs(scheduler, id, submission, program));
-  const turn = underWay.get(id)?.then(attempt, attempt) ?? attempt();
-  underWay.set(id, turn);
-  try {
-    return await turn;
-  } finally {
-    if (underWay.get(id) === turn) underWay.delete(id);
-  }
+  return underWay.join(
+    id,
+    async () => (await earlier(scheduler.store, id, submission)) ?? submitAs(scheduler, id, submission, program),
+  );
 }
 
 async function submitAs(scheduler: Scheduler, id: string, submission: Submission, program: Program): Promise<string> {
@@ -58,6 +54,6 @@ async function earlier(store: Store, id: string, submission: Submission): Promis
   });
 }
 
-function essence({ agent, input, thread, context, model, images }: Submission): unknown[] {
-  return [agent, input, thread, context, model, images?.length ?? 0];
+function essence({ agent, input, history, thread, context, model, images }: Submission): unknown[] {
+  return [agent, input, history, thread, context, model, images?.length ?? 0];
 }

@@ -86,7 +86,8 @@ export class TaskHandle<Output = Json> {
   /** Starts a new task from this one's steps before `at`. Calls that this one made are not made again. */
   async fork(options: ForkOptions = {}, actor: Actor = {}): Promise<TaskHandle<Output>> {
     await this.#find(actor);
-    return new TaskHandle(this.#parts, await (await import('./fork.js')).forkTask(this.#parts, this.id, options));
+    const { forkTask } = await import('./fork.js');
+    return new TaskHandle(this.#parts, await forkTask(this.#parts, this.id, options, actor));
   }
 
   /** What the model was sent in the call at a path, such as `turn/2/model`. */

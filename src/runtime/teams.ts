@@ -27,7 +27,7 @@ export class Teams {
       return runTeam(inner, {
         roster: this.#roster(run.task.model, kit),
         chain: [name],
-        grant: this.#grantOf(name, kit),
+        grant: this.#parts.agents.grantOf(name, kit),
         depth: limits.depth,
         assignment: { input: text, images, output, history: true, stream: true },
       });
@@ -51,14 +51,10 @@ export class Teams {
     return {
       gate,
       configOf: (name): MemberConfig => agents.configOf(name),
-      grantOf: (name): Grant => this.#grantOf(name, kit),
+      grantOf: (name): Grant => agents.grantOf(name, kit),
       agent: (name, variation): Agent => this.#vary(name, kit, { ...variation, model: chosenModel ?? variation.model }),
       workflowOf: async (name): Promise<string> => (await this.#workflow(name)).text,
     };
-  }
-
-  #grantOf(name: string, kit: Kit): Grant {
-    return { agent: name, tools: new Map(this.#parts.agents.toolsOf(name, kit).map((tool) => [tool.name, tool])) };
   }
 
   #vary(name: string, kit: Kit, { instructions, tools, output, model, sampling }: Variation): Agent {

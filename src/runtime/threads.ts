@@ -4,13 +4,18 @@ import { ReachError } from '../base/error.js';
 import { excerpt } from '../base/text.js';
 import { parse } from '../config/parse.js';
 import { digest } from '../journal/chain.js';
+import { allOf } from '../store/condition.js';
 import type { Sql } from '../store/database.js';
+import { isDamage } from '../store/journals.js';
 import { mayAccess, SHARED, VISIBLE } from '../store/members.js';
 import type { Store } from '../store/store.js';
 import { type Actor, identifier } from './request.js';
-import type { Page } from './task-list.js';
+import { type Page, pageOf, querySchema } from './task-list.js';
 
 const MOST_MEMBERS = 1000;
+const TITLE_CHARS = 80;
+
+const pageQuery = z.object({ limit: querySchema.shape.limit, after: querySchema.shape.after });
 
 /** What `threads.share` takes. */
 export const shareRequest = z.strictObject({
@@ -50,23 +55,23 @@ export class Threads {
   }
 
   /** The threads that have a task, most recently used first. */
-  async list({ user, limit = 50, after }: Actor & { limit?: number; after?: string } = {}): Promise<Page<Thread>> {
+  async list({ user, ...query }: Actor & { limit?: number; after?: string } = {}): Promise<Page<Thread>> {
+    const { limit, after = Number.MAX_SAFE_INTEGER } = parse(pageQuery, query, 'the query', 'invalid_request');
+    const { sql, values } = allOf({ [VISIBLE]: user });
     const rows = await this.#store.database.query<Omit<Thread, 'title'> & { first: string; last: number }>(
       `SELECT newest.thread AS id, newest.owner AS "user", newest.agent, newest.created_at AS "updatedAt",
               spans.tasks, spans.last, oldest.id AS first
        FROM (SELECT MIN(number) AS first, MAX(number) AS last, COUNT(*) AS tasks FROM tasks
-             WHERE thread IS NOT NULL ${user === undefined ? '' : `AND ${VISIBLE}`}
+             WHERE thread IS NOT NULL AND ${sql}
              GROUP BY owner, thread HAVING MAX(number) < ? ORDER BY MAX(number) DESC LIMIT ?) AS spans
        JOIN tasks AS newest ON newest.number = spans.last
        JOIN tasks AS oldest ON oldest.number = spans.first
        ORDER BY spans.last DESC`,
-      ...[...(user === undefined ? [] : [user, user]), Number(after ?? Number.MAX_SAFE_INTEGER), limit + 1],
+      ...[...values, Number(after), limit + 1],
     );
-    const items = rows.slice(0, limit).map(async ({ first, last, ...thread }) => {
-      const { input } = (await this.#store.journals.ends(first)).first;
-      return { ...thread, title: excerpt(input, 80) };
-    });
-    return { items: await Promise.all(items), next: rows.length > limit ? String(rows[limit - 1]?.last) : null };
+    const { items, next } = pageOf(rows, limit, ({ last }) => last);
+    const titled = items.map(async ({ first, last, ...thread }) => ({ ...thread, title: await this.#titleOf(first) }));
+    return { items: await Promise.all(titled), next };
   }
 
   /** Opens a shared thread. A member talks in it by giving its id as the `thread` of a request. */
@@ -82,11 +87,9 @@ export class Threads {
 
   /** The shared threads that a user is in, newest first. */
   async shared({ user }: Actor = {}): Promise<SharedThread[]> {
-    const mine = 'WHERE id IN (SELECT thread FROM thread_members WHERE member = ?)';
-    const rows = await this.#store.database.query<{ id: string }>(
-      `SELECT id FROM shared_threads ${user === undefined ? '' : mine} ORDER BY created_at DESC`,
-      ...(user === undefined ? [] : [user]),
-    );
+    const { sql, values } = allOf({ 'id IN (SELECT thread FROM thread_members WHERE member = ?)': user });
+    const select = `SELECT id FROM shared_threads WHERE ${sql} ORDER BY created_at DESC`;
+    const rows = await this.#store.database.query<{ id: string }>(select, ...values);
     return Promise.all(rows.map(({ id }) => this.get(id)));
   }
 
@@ -136,6 +139,15 @@ export class Threads {
   /** The user who owns the tasks on a thread: a shared thread itself, and otherwise the user who names it. */
   async ownerOf(thread: string | undefined, actor: Actor): Promise<string | undefined> {
     return thread?.startsWith(SHARED) ? (await this.get(thread, actor)).id : actor.user;
+  }
+
+  async #titleOf(task: string): Promise<string> {
+    try {
+      return excerpt((await this.#store.journals.ends(task)).first.input, TITLE_CHARS);
+    } catch (error) {
+      if (isDamage(error)) return error.message;
+      throw error;
+    }
   }
 }
 

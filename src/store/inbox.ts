@@ -1,7 +1,9 @@
+import { messageOf } from '../base/error.js';
 import type { Payloads } from '../journal/events.js';
 import { pendingOf } from '../journal/folds.js';
 import type { Pending } from '../journal/task.js';
 import { lockTask } from './append.js';
+import { allOf } from './condition.js';
 import type { Database, Sql } from './database.js';
 import { type EventRow, readEvent } from './journals.js';
 import { VISIBLE } from './members.js';
@@ -33,20 +35,29 @@ export class Inbox {
     this.#cluster = cluster;
   }
 
-  /** The approvals and questions that have no answer, oldest first. */
+  /** The approvals and questions that have no answer, oldest first. One that cannot be read is left out. */
   async pending({ id, kind, task, user }: PendingFilter): Promise<Pending[]> {
-    const columns = { 'inbox.id': id, 'inbox.kind': kind, 'inbox.task': task };
-    const given = Object.entries(columns).filter((entry): entry is [string, string] => entry[1] !== undefined);
-    const rows = await this.#database.query<EventRow>(
-      `SELECT events.seq, events.at, events.type, events.path, events.payload FROM inbox
+    const { sql, values } = allOf({
+      'inbox.id = ?': id,
+      'inbox.kind = ?': kind,
+      'inbox.task = ?': task,
+      [VISIBLE]: user,
+    });
+    const rows = await this.#database.query<EventRow & { task: string }>(
+      `SELECT events.task, events.seq, events.at, events.type, events.path, events.payload FROM inbox
        JOIN tasks ON tasks.id = inbox.task
        JOIN events ON events.task = inbox.task AND events.seq = inbox.seq
-       WHERE inbox.answer IS NULL ${given.map(([column]) => `AND ${column} = ?`).join(' ')}
-       ${user === undefined ? '' : `AND ${VISIBLE}`} ORDER BY events.at, events.seq`,
-      ...given.map(([, value]) => value),
-      ...(user === undefined ? [] : [user, user]),
+       WHERE inbox.answer IS NULL AND ${sql} ORDER BY events.at, events.seq`,
+      ...values,
     );
-    return rows.flatMap((row) => pendingOf(readEvent(row)) ?? []);
+    return rows.flatMap((row) => {
+      try {
+        return pendingOf(readEvent(row.task, row)) ?? [];
+      } catch (error) {
+        process.emitWarning(messageOf(error));
+        return [];
+      }
+    });
   }
 
   /** Answers a request. Only the first answer counts: any other gives false. */
@@ -64,9 +75,10 @@ export class Inbox {
 
   /** The mail that no holder has yet put into a journal, for one task or for all. */
   async mail(task?: string): Promise<Mail[]> {
+    const { sql, values } = allOf({ 'task = ?': task });
     const rows = await this.#database.query<{ task: string; seq: number; answer: string }>(
-      `SELECT task, seq, answer FROM inbox WHERE answer IS NOT NULL ${task ? 'AND task = ?' : ''}`,
-      ...(task ? [task] : []),
+      `SELECT task, seq, answer FROM inbox WHERE answer IS NOT NULL AND ${sql}`,
+      ...values,
     );
     return rows.map((row) => ({ task: row.task, seq: row.seq, ...JSON.parse(row.answer) }));
   }

@@ -11,15 +11,24 @@ export interface EventRow {
   payload: string;
 }
 
-/** The event that a row holds. */
-export function readEvent(row: EventRow): StoredEvent {
+/** The event that a row of a task's journal holds. */
+export function readEvent(task: string, row: EventRow): StoredEvent {
   try {
     return eventOf(row, JSON.parse(row.payload));
   } catch (cause) {
-    const message = `The store holds a ${row.type} event that cannot be read.`;
-    const hint = '`reach audit verify` names its task. Restore the store from a backup.';
-    throw new ReachError({ code: 'store_damaged', message, hint }, { cause });
+    throw unreadable(task, row.seq, cause);
   }
+}
+
+/** Whether an error says that part of the store cannot be read, while the rest may well be. */
+export function isDamage(error: unknown): error is ReachError {
+  return error instanceof ReachError && error.code === 'store_damaged';
+}
+
+function unreadable(task: string, seq: number, cause?: unknown): ReachError {
+  const message = `Event ${seq} of task ${task} cannot be read from the store.`;
+  const hint = 'See what else is damaged with `reach audit verify`, and restore the store from a backup.';
+  return new ReachError({ code: 'store_damaged', message, hint }, { cause });
 }
 
 /** Reads journals. */
@@ -37,7 +46,7 @@ export class Journals {
       task,
       after,
     );
-    return rows.map(readEvent);
+    return rows.map((row) => readEvent(task, row));
   }
 
   /** Only a task's first event and its last, with the hash at the head of its chain. */
@@ -48,9 +57,10 @@ export class Journals {
       task,
       task,
     );
-    const last = rows.at(-1) as EventRow & { hash: string };
-    const first = readEvent(rows[0] as EventRow) as StoredEvent<'task.submitted'>;
-    return { first, last: readEvent(last), head: last.hash };
+    const [first, last = first] = rows;
+    if (first?.seq !== 1 || !last) throw unreadable(task, 1);
+    const submitted = readEvent(task, first) as StoredEvent<'task.submitted'>;
+    return { first: submitted, last: readEvent(task, last), head: last.hash };
   }
 
   /** A user's artifact, by its id or the start of it. */

@@ -3,7 +3,7 @@ import type { Sql } from './database.js';
 /** What the id of a shared thread starts with. */
 export const SHARED = 'shared:';
 
-/** A condition on `tasks`: the user owns the task, or is in the shared thread that does. It takes the user twice. */
+/** A condition on `tasks`: the user owns the task, or is in the shared thread that does. */
 export const VISIBLE = '(tasks.owner = ? OR tasks.owner IN (SELECT thread FROM thread_members WHERE member = ?))';
 
 /** Whether a user may see what `owner` has: it is their own, or that of a shared thread which they are in. */

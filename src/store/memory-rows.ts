@@ -1,4 +1,5 @@
-import type { Database, Parameter } from './database.js';
+import { allOf, type Condition } from './condition.js';
+import type { Database } from './database.js';
 import type { IndexedMemory, Memory, MemoryFilter, MemoryKind, MemoryPage } from './memory-store.js';
 
 /** A memory as `MEMORY_COLUMNS` selects it. */
@@ -13,12 +14,6 @@ export interface MemoryRow {
   agent: string | null;
   thread: string | null;
   superseded_by: string | null;
-}
-
-/** A `WHERE` clause and its values. */
-export interface Condition {
-  sql: string;
-  values: Parameter[];
 }
 
 /** What to select for `toMemory`. */
@@ -49,18 +44,8 @@ export class MemoryRows {
       await sql.lock(`memories ${scope}`);
       for (const memory of memories) {
         const { id, kind, text, at, source, agent = null, thread = null, supersededBy = null } = memory;
-        const values = [
-          id,
-          kind,
-          Buffer.from(text),
-          memory.terms.join(' '),
-          at,
-          source,
-          Number(memory.tainted),
-          agent,
-          thread,
-        ];
-        await sql.execute(PUT, scope, ...values, supersededBy, scope, thread);
+        const content = [kind, Buffer.from(text), memory.terms.join(' '), at, source, Number(memory.tainted)];
+        await sql.execute(PUT, scope, id, ...content, agent, thread, supersededBy, scope, thread);
       }
     }, 'process');
   }
@@ -97,7 +82,7 @@ export class MemoryRows {
 /** The condition that every query on memories starts from. */
 export function within(scope: string, filter: MemoryFilter): Condition {
   const { id, kind, agent, thread, source, since, until } = filter;
-  const tests = {
+  return allOf({
     'scope = ?': scope,
     'id = ?': id,
     'kind = ?': kind,
@@ -106,9 +91,7 @@ export function within(scope: string, filter: MemoryFilter): Condition {
     'source = ?': source,
     'at >= ?': since,
     'at < ?': until,
-  };
-  const given = Object.entries(tests).filter((test): test is [string, string | number] => test[1] !== undefined);
-  return { sql: given.map(([clause]) => clause).join(' AND '), values: given.map(([, value]) => value) };
+  });
 }
 
 /** A row as users see it, without its empty fields. */

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { Aliases } from './aliases.js';
 import type { Database } from './database.js';
 import { type Appender, GroupCommit, plainAppender } from './group-commit.js';
@@ -8,6 +7,7 @@ import type { Cluster } from './postgres/cluster.js';
 import type { Presence } from './presence.js';
 import { Profiles } from './profiles.js';
 import { Resources } from './resources.js';
+import { holdersFolder, openEmbedded } from './sqlite/embedded.js';
 import { openSqlite } from './sqlite/open.js';
 import { FileLockPresence } from './sqlite/presence.js';
 import { Tasks } from './tasks.js';
@@ -47,15 +47,9 @@ export class Store {
   }
 }
 
-/** Where the embedded store of a data folder is. */
-export function embeddedFile(folder: string): string {
-  return join(folder, 'reach.db');
-}
-
 /** Opens the embedded store in a data folder. It is safe for several processes at once. */
 export async function openStore(folder: string): Promise<Store> {
-  const database = await openSqlite(embeddedFile(folder));
-  return new Store(database, new FileLockPresence(join(folder, 'holders')));
+  return new Store(await openEmbedded(folder), new FileLockPresence(holdersFolder(folder)));
 }
 
 /** Opens a store in memory, which no other runtime can see and which is gone once closed. */

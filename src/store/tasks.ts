@@ -1,6 +1,7 @@
 import { isFinal, type Origin, type TaskStatus } from '../journal/task.js';
 import type { Lease } from './append.js';
-import type { Parameter, Sql } from './database.js';
+import { allOf } from './condition.js';
+import type { Sql } from './database.js';
 import type { Presence } from './presence.js';
 
 /** What the store knows of a task without reading its journal. */
@@ -15,6 +16,7 @@ export interface TaskRow {
   status: TaskStatus;
   holder: string | null;
   epoch: number;
+  created_at: number;
 }
 
 /** Which tasks to list. */
@@ -25,7 +27,7 @@ export interface TaskFilter {
   status?: TaskStatus;
 }
 
-const SELECT = 'SELECT number, id, owner, agent, thread, origin, status, holder, epoch FROM tasks';
+const SELECT = 'SELECT number, id, owner, agent, thread, origin, status, holder, epoch, created_at FROM tasks';
 const UNFINISHED = "status IN ('queued', 'running', 'waiting')";
 
 /** Finds tasks and hands out their leases. */
@@ -44,15 +46,15 @@ export class Tasks {
   }
 
   /** Newest first, from the one before the task with number `before`. */
-  list(filter: TaskFilter, limit: number, before: number = Number.MAX_SAFE_INTEGER): Promise<TaskRow[]> {
-    const columns = { owner: filter.user, agent: filter.agent, thread: filter.thread, status: filter.status };
-    const given = Object.entries(columns).filter(([, value]) => value !== undefined);
-    const conditions = given.map(([column]) => `AND ${column} = ?`).join(' ');
-    const values = given.map(([, value]) => value as Parameter);
-    return this.#sql.query(
-      `${SELECT} WHERE number < ? ${conditions} ORDER BY number DESC LIMIT ?`,
-      ...[before, ...values, limit],
-    );
+  list({ user, agent, thread, status }: TaskFilter, limit: number, before?: number): Promise<TaskRow[]> {
+    const { sql, values } = allOf({
+      'number < ?': before,
+      'owner = ?': user,
+      'agent = ?': agent,
+      'thread = ?': thread,
+      'status = ?': status,
+    });
+    return this.#sql.query(`${SELECT} WHERE ${sql} ORDER BY number DESC LIMIT ?`, ...values, limit);
   }
 
   /** The task whose turn it is on a user's thread: the oldest that has not ended. */

@@ -45,7 +45,7 @@ export async function* usageEvents(sql: Sql, filter: UsageFilter): AsyncGenerato
       ...[after, last, ...values, filter.since, filter.since, filter.before],
     );
     yield rows.map(
-      (row) => ({ task: row.task, user: row.owner, agent: row.agent, event: readEvent(row) }) as UsageEvent,
+      (row) => ({ task: row.task, user: row.owner, agent: row.agent, event: readEvent(row.task, row) }) as UsageEvent,
     );
     after = last;
   }

@@ -22,7 +22,7 @@ export class VectorCache {
       for (const [text, vector] of vectors) {
         await sql.execute(
           'INSERT INTO cached_vectors (digest, vector) VALUES (?, ?) ON CONFLICT DO NOTHING',
-          ...[keyOf(embedder, text), new Uint8Array(vector.buffer)],
+          ...[keyOf(embedder, text), new Uint8Array(vector.buffer, vector.byteOffset, vector.byteLength)],
         );
       }
     }, 'process');

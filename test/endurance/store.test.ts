@@ -34,10 +34,8 @@ test('a full disk is named as the cause, and all that was acknowledged is there 
 test.each([
   ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2)],
   ['overwritten after its first pages', (bytes) => bytes.fill(7, 8192)],
-  [
-    'changed within an event',
-    (bytes) => Buffer.from(bytes.toString('latin1').replaceAll('"Hello"', '{Hello"'), 'latin1'),
-  ],
+  ['cut to nothing', (bytes) => bytes.subarray(0, 0)],
+  ['cut to one byte', (bytes) => bytes.subarray(0, 1)],
 ])('a store that was %s is reported as damaged, and left as it is', async (_, damage) => {
   const data = scratchFolder();
   const file = join(data, 'reach.db');
@@ -51,6 +49,15 @@ test.each([
 
   await expect(listing).rejects.toMatchObject({ code: 'store_damaged', hint: expect.stringContaining('backup') });
   expect(readFileSync(file).equals(damaged)).toBe(true);
+});
+
+test('an empty file is a new store only in a folder that never had one, even if that one ran no task', async () => {
+  const data = scratchFolder();
+  writeFileSync(join(data, 'reach.db'), '');
+  await (await open(data)).close();
+
+  writeFileSync(join(data, 'reach.db'), '');
+  await expect(open(data)).rejects.toMatchObject({ code: 'store_damaged', message: expect.stringMatching(/0 bytes/) });
 });
 
 test('reading from a runtime that is closed says so', async () => {

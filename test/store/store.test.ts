@@ -1,8 +1,8 @@
 import { call } from 'agent-reach/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { digest, link } from '#internal/journal/chain.js';
 import { inStore } from '../support/database.js';
-import { latch, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { collect, latch, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 test('each event is chained to all before it, across a resume', async () => {
   const { reach, folder } = await scriptedRuntime([call('send', { to: '张三' }), 'ok'], {
@@ -82,4 +82,75 @@ test('tasks are listed newest first, a page at a time', async () => {
     { input: 'b', output: 'ok' },
   ]);
   await expect(reach.task('nothing').wait()).rejects.toMatchObject({ code: 'task_not_found' });
+});
+
+function warnings() {
+  const spy = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+  onTestFinished(() => spy.mockRestore());
+  return () => spy.mock.calls.map(([message]) => message).join('\n');
+}
+
+test('a task that cannot be read is named in lists, and hides no other', async () => {
+  const warned = warnings();
+  const { reach, folder } = await scriptedRuntime([call('send')], {
+    tools: [spyTool('send', 'external')],
+    replays: false,
+  });
+  const sound = await reach.run({ input: 'Sound', thread: 'a' });
+  const { id, createdAt } = await reach.run({ input: 'Damaged', thread: 'b', user: 'ann' });
+  await inStore(folder, `UPDATE events SET payload = '{' WHERE task = '${id}'`);
+
+  const failure = { code: 'store_damaged', message: expect.stringContaining(id) };
+  expect((await reach.tasks.list()).items).toMatchObject([
+    { id, user: 'ann', thread: 'b', createdAt, status: 'failed', failure },
+    sound,
+  ]);
+  expect((await reach.threads.list()).items).toMatchObject([{ title: failure.message }, { title: 'Sound' }]);
+  expect(await reach.approvals.list()).toEqual(sound.pending);
+  expect(warned()).toContain(id);
+  await expect(reach.task(id).get()).rejects.toMatchObject(failure);
+});
+
+test('a task that cannot be read keeps no other from being recovered', async () => {
+  warnings();
+  const first = await scriptedRuntime(() => new Promise(() => {}));
+  const [damaged, sound] = [await first.reach.submit({ input: 'One' }), await first.reach.submit({ input: 'Two' })];
+  await first.reach.close();
+  await inStore(first.folder, `UPDATE events SET payload = '{' WHERE task = '${damaged.id}'`);
+
+  const { reach } = await scriptedRuntime(['ok'], { folder: first.folder });
+  await reach.recover();
+  expect(await reach.task(sound.id).wait()).toMatchObject({ status: 'completed' });
+});
+
+test('a listener that throws stops no task', async () => {
+  const warned = warnings();
+  const { reach } = await scriptedRuntime(['ok']);
+  reach.activity.listen(() => {
+    throw new Error('Oops');
+  });
+  const handle = await reach.submit({ input: 'Go' });
+  expect((await collect(handle.events())).at(-1)).toMatchObject({ type: 'task.finished', status: 'completed' });
+  expect(warned()).toContain('Oops');
+});
+
+test('a secret in the history that came with a request is not stored', async () => {
+  const secret = 'sk-0123456789abcdefghij';
+  vi.stubEnv('OTHER_API_KEY', secret);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { reach } = await scriptedRuntime(['ok']);
+  const { id } = await reach.run({ input: 'Go on', history: `user: my key is ${secret}` });
+  const stored = JSON.stringify(await reach.task(id).journal());
+  expect([stored.includes('my key is'), stored.includes(secret)]).toEqual([true, false]);
+});
+
+test("a member's fork has that member's roles, not those of whoever sent the original", async () => {
+  const { reach } = await scriptedRuntime(['ok']);
+  const { id: thread } = await reach.threads.share({ title: 'Team', members: ['bob'] }, { user: 'ann' });
+  const { id } = await reach.run({ input: 'Go', thread, user: 'ann', roles: ['finance'], domains: ['payroll'] });
+
+  const fork = await reach.task(id).fork({}, { user: 'bob', roles: ['intern'] });
+  await fork.wait();
+  const [{ speaker, roles, domains }] = await fork.journal();
+  expect({ speaker, roles, domains }).toEqual({ speaker: 'bob', roles: ['intern'] });
 });

@@ -6,6 +6,9 @@ import { createDatabase, query } from './postgres.js';
 /** The server's URL, in the `postgres` project. Elsewhere stores are embedded. */
 const POSTGRES = inject('postgres');
 
+/** The options of a test that works on the SQLite file itself, or starts programs that do. */
+export const embeddedOnly = { skip: Boolean(POSTGRES) };
+
 const databases = new Map();
 
 /** The `database` of the runtimes that keep their things in a folder, if this project runs on PostgreSQL. */

@@ -56,7 +56,7 @@ async function digestsOf(sql: Sql, rows: Row[]): Promise<Digest[]> {
        AND type IN ('task.started', 'task.finished', 'model.finished', 'alert.raised', 'anomaly.found')`,
     ...digests.keys(),
   );
-  for (const row of events) add(digests.get(row.task) as Digest, readEvent(row));
+  for (const row of events) add(digests.get(row.task) as Digest, readEvent(row.task, row));
   return [...digests.values()];
 }
 

@@ -5,7 +5,7 @@ import { firstHop } from '../../sandbox/network/request.js';
 import type { Parameter } from '../../store/database.js';
 import { REVIEWER } from '../memory-review.js';
 import type { Parts } from '../parts.js';
-import type { Definition } from './webhooks.js';
+import { unseal } from './definition.js';
 
 /** The pause after each failed attempt, about two days in all. After the last, the delivery is given up. */
 const PAUSE_SECONDS = [5, 30, 300, 1800, 7200, 18_000, 36_000, 86_400];
@@ -72,7 +72,7 @@ export class Courier {
   }
 
   async #send(due: Due): Promise<undefined> {
-    const { url, secret, headers, push }: Definition = JSON.parse(due.definition);
+    const { url, secret, headers, push } = unseal(due.definition, this.#parts.checkpoints.signer);
     const content = push ? await this.#pushBody(due.task) : await this.#announcement(due);
     if (content === undefined) return;
 

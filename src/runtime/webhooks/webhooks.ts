@@ -11,14 +11,10 @@ import { type Maker, Owned, type OwnedRow } from '../owned.js';
 import type { Parts } from '../parts.js';
 import type { Actor } from '../request.js';
 import type { Courier, PushBody } from './courier.js';
-
-type Target = z.output<typeof webhookConfig>;
+import { type Definition, seal, type Target, unseal } from './definition.js';
 
 /** A place that is told of tasks' events. */
 export type Webhook = Target & { id: string; user: string; source: 'config' | 'api'; createdAt: number };
-
-/** A webhook as it is stored. One with `push` follows a single task for a protocol, which words its body. */
-export type Definition = Target & { secret: string; headers?: Record<string, string>; push?: JsonObject };
 
 /** An event that a webhook has not yet taken. */
 export interface Delivery {
@@ -28,6 +24,14 @@ export interface Delivery {
   /** When it is tried next. Null once it has been given up. */
   dueAt: number | null;
   error: string | null;
+}
+
+/** Whose a webhook is, and whose tasks it hears of. */
+interface Placing extends Pick<Maker, 'keyId'> {
+  id: string;
+  owner: string;
+  scope: string;
+  source?: OwnedRow['source'];
 }
 
 const STANDING = "scope NOT LIKE 'task:%'";
@@ -59,7 +63,8 @@ export class Webhooks {
     const owner = user ?? 'local';
     this.#rows.checkRoom((await this.list({ user: owner })).length);
     const id = `hook_${randomBytes(10).toString('hex')}`;
-    await save(this.#database, { id, owner, keyId, scope: user === undefined ? 'all' : `user:${user}` }, definition);
+    const scope = user === undefined ? 'all' : `user:${user}`;
+    await this.#save(this.#database, { id, owner, keyId, scope }, definition);
     return { ...webhookOf(await this.#rows.get(id, {})), secret: definition.secret };
   }
 
@@ -92,7 +97,7 @@ export class Webhooks {
     await this.#database.transaction(async (sql) => {
       await lockTask(sql, task);
       const row = { id, owner: maker.user ?? owner, keyId: maker.keyId, scope: `task:${task}` };
-      await save(sql, row, { ...push, ...target, secret: newSecret() });
+      await this.#save(sql, row, { ...push, ...target, secret: newSecret() });
       await sql.execute(
         `INSERT INTO deliveries (webhook, task, seq, attempts, due_at) SELECT ?, task, seq, 0, at FROM events
          WHERE task = ? AND seq = (SELECT MAX(seq) FROM events WHERE task = ?)
@@ -107,7 +112,8 @@ export class Webhooks {
     await findTask(this.#parts.scheduler, task, user);
     const text = 'SELECT * FROM webhooks WHERE scope = ? ORDER BY created_at, id';
     const rows = await this.#database.query<OwnedRow>(text, `task:${task}`);
-    return rows.filter(({ owner }) => owner === (user ?? owner)).map((row) => JSON.parse(row.definition).push);
+    const own = rows.filter(({ owner }) => owner === (user ?? owner));
+    return own.map(({ definition }) => unseal(definition, this.#parts.checkpoints.signer).push as JsonObject);
   }
 
   /** @internal */
@@ -120,7 +126,7 @@ export class Webhooks {
   async configure(): Promise<void> {
     const configured = this.#parts.config.webhooks;
     for (const [id, definition] of Object.entries(configured)) {
-      await save(this.#database, { id, owner: 'local', scope: 'all', source: 'config' }, definition);
+      await this.#save(this.#database, { id, owner: 'local', scope: 'all', source: 'config' }, definition);
     }
     for (const { id } of await this.#rows.list({}, "source = 'config'")) {
       if (!Object.hasOwn(configured, id)) await this.#remove(id);
@@ -138,6 +144,17 @@ export class Webhooks {
     await Promise.all(due.map(({ id }) => courier.serve(id, now)));
   }
 
+  #save(sql: Sql, { id, owner, scope, keyId, source = 'api' }: Placing, definition: Definition): Promise<number> {
+    const sealed = seal(definition, this.#parts.checkpoints.signer);
+    return sql.execute(
+      `INSERT INTO webhooks (id, owner, source, key_id, scope, events, definition, created_at)
+       VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+       ON CONFLICT (id) DO UPDATE
+         SET owner = excluded.owner, key_id = excluded.key_id, events = excluded.events, definition = excluded.definition`,
+      ...[id, owner, source, keyId ?? null, scope, JSON.stringify(definition.events), sealed, Date.now()],
+    );
+  }
+
   #remove(id: string): Promise<void> {
     return this.#database.transaction(async (sql) => {
       await sql.execute('DELETE FROM webhooks WHERE id = ?', id);
@@ -146,37 +163,8 @@ export class Webhooks {
   }
 }
 
-function save(
-  sql: Sql,
-  {
-    id,
-    owner,
-    scope,
-    keyId,
-    source = 'api',
-  }: { id: string; owner: string; scope: string; keyId?: string; source?: string },
-  definition: Definition,
-): Promise<number> {
-  return sql.execute(
-    `INSERT INTO webhooks (id, owner, source, key_id, scope, events, definition, created_at)
-     VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-     ON CONFLICT (id) DO UPDATE
-       SET owner = excluded.owner, key_id = excluded.key_id, events = excluded.events, definition = excluded.definition`,
-    ...[
-      id,
-      owner,
-      source,
-      keyId ?? null,
-      scope,
-      JSON.stringify(definition.events),
-      JSON.stringify(definition),
-      Date.now(),
-    ],
-  );
-}
-
 function webhookOf({ id, owner, source, definition, created_at }: OwnedRow): Webhook {
-  const { url, events }: Definition = JSON.parse(definition);
+  const { url, events }: Target = JSON.parse(definition);
   return { id, user: owner, source, url, events, createdAt: created_at };
 }
 

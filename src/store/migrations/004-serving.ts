@@ -31,6 +31,7 @@ export const SERVING = `
     alias TEXT PRIMARY KEY,
     task TEXT NOT NULL
   ) STRICT;
+  CREATE INDEX task_aliases_by_task ON task_aliases (task);
 
   CREATE TABLE schedules (
     id TEXT PRIMARY KEY,
@@ -53,7 +54,7 @@ export const SERVING = `
     key_id TEXT,
     scope TEXT NOT NULL, -- 'all', 'user:NAME' or 'task:ID'.
     events TEXT NOT NULL, -- A JSON list.
-    definition TEXT NOT NULL, -- JSON, with the secret.
+    definition TEXT NOT NULL, -- JSON. Its secret and headers are sealed with a key that is not in the database.
     created_at INTEGER NOT NULL
   ) STRICT;
   CREATE INDEX webhooks_by_scope ON webhooks (scope);

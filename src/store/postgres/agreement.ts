@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ReachError } from '../../base/error.js';
-import { embeddedFile } from '../store.js';
+import { embeddedFile } from '../sqlite/embedded.js';
 import type { Statements } from './statements.js';
 
 /** What a node has outside the database, and must have in common with every other. */

@@ -1,4 +1,6 @@
-import { MEMORY_COLUMNS, type MemoryRow, MemoryRows, toMemory, within } from '../memory-rows.js';
+import type { Condition } from '../condition.js';
+import { type CandidateRow, findable, rarestTerms, toCandidate } from '../memory-candidates.js';
+import { MEMORY_COLUMNS, MemoryRows } from '../memory-rows.js';
 import type { Candidate, Candidates, MemoryStore, Probe } from '../memory-store.js';
 import type { PostgresDatabase } from './database.js';
 import { columnsOf, type Statements, type Value } from './statements.js';
@@ -7,8 +9,6 @@ import { columnsOf, type Statements, type Value } from './statements.js';
 const MOST_COMPARED = 10_000;
 /** The longest vectors that HNSW can index. */
 const MOST_DIMENSIONS = 4000;
-/** How many entries of the keyword index one search reads. The commonest terms, which say least, go unread. */
-const MOST_POSTINGS = 60_000;
 
 /** The index covers all users, so the scan must go on until enough of what it finds has passed the filter. */
 const SCAN = `BEGIN; SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = 400;
@@ -23,7 +23,7 @@ interface Search {
   scope: string;
   probe: Probe;
   /** Holds for the memories that may be found. */
-  where: { sql: string; values: Value[] };
+  where: Condition;
   total: number;
 }
 
@@ -56,8 +56,7 @@ export class PostgresMemories extends MemoryRows implements MemoryStore {
       ]);
       const total = size?.total ?? 0;
       const frequencies = counts.map(({ frequency }) => frequency);
-      const filter = within(scope, probe.filter);
-      const search = { sql, scope, probe, total, where: { ...filter, sql: `${filter.sql} AND superseded_by IS NULL` } };
+      const search = { sql, scope, probe, total, where: findable(scope, probe.filter) };
       const found = await Promise.all([byKeywords(search, frequencies), nearest(search)]);
       const [candidates] = await Promise.all([withNeighbours(search, found.flat()), sql.execute('COMMIT')]);
       return { candidates, frequencies, total };
@@ -82,17 +81,9 @@ export function vectorText(vector: Float32Array | Int8Array): string {
 
 /** Those whose terms have the highest summed rarity. */
 function byKeywords({ sql, scope, probe, where, total }: Search, frequencies: number[]): Promise<number[]> {
-  const rarestFirst = probe.terms
-    .map((term, index) => ({ term, frequency: frequencies[index] ?? 0 }))
-    .filter(({ frequency }) => frequency > 0)
-    .sort((left, right) => left.frequency - right.frequency);
-  let postings = 0;
-  const read = rarestFirst.filter(({ frequency }, place) => {
-    postings += frequency;
-    return place === 0 || postings <= MOST_POSTINGS;
-  });
+  const read = rarestTerms(probe.terms, frequencies, total);
   const terms = read.map(({ term }) => term);
-  const rarities = read.map(({ frequency }) => Math.log(1 + total / frequency));
+  const rarities = read.map(({ rarity }) => rarity);
   // OFFSET keeps the planner from reading the whole scope for each term.
   const text = `SELECT number FROM unnest(?::text[], ?::float8[]) AS given (term, rarity),
     LATERAL (SELECT number, scope, id, kind, agent, thread, source, at, superseded_by FROM memories
@@ -117,7 +108,7 @@ async function nearest({ sql, probe: { embedding, depth }, where, total }: Searc
 async function withNeighbours({ sql, probe, where }: Search, found: number[]): Promise<Candidate[]> {
   const { embedding, around } = probe;
   const vector = embedding ? vectorText(embedding.vector) : null;
-  const rows = await sql.query<MemoryRow & { terms: string; position: number; similarity: number | null }>(
+  const rows = await sql.query<CandidateRow>(
     `SELECT ${MEMORY_COLUMNS}, terms, position,
        CASE WHEN embedder = ? AND vector_dims(vector) = ? THEN 1 - NULLIF(vector <=> ?::halfvec, 'NaN') END AS similarity
      FROM memories WHERE ${where.sql} AND number = ANY(?::bigint[] || ARRAY(
@@ -129,10 +120,7 @@ async function withNeighbours({ sql, probe, where }: Search, found: number[]): P
     ...[embedding?.embedder ?? null, embedding?.vector.length ?? null, vector],
     ...[...where.values, found, around, around, found],
   );
-  return rows.map((row) => {
-    const terms = row.terms ? row.terms.split(' ') : [];
-    return Object.assign(toMemory(row), { terms, position: row.position, similarity: row.similarity ?? undefined });
-  });
+  return rows.map(toCandidate);
 }
 
 async function numbers(sql: Statements, text: string, ...values: Value[]): Promise<number[]> {

@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { ReachError } from '../../base/error.js';
 import type { Parameter, Sql } from '../database.js';
 import type { SqliteDatabase } from '../sqlite/database.js';
+import { embeddedFile, openEmbedded } from '../sqlite/embedded.js';
 import { isBusy } from '../sqlite/errors.js';
-import { openSqlite } from '../sqlite/open.js';
-import { embeddedFile } from '../store.js';
 import { type Belongings, record } from './agreement.js';
 import { PostgresDatabase } from './database.js';
 import { storeError } from './errors.js';
@@ -34,7 +33,7 @@ export async function moveToPostgres(url: string, own: Belongings): Promise<Move
   const file = embeddedFile(own.folders.data);
   if (!existsSync(file))
     throw refused(`There is no embedded store at ${file}.`, 'Check `data`. It may have been moved already.');
-  const source = await openSqlite(file);
+  const source = await openEmbedded(own.folders.data);
   const target = new PostgresDatabase(url);
   const queue = new Queue(url, false);
   const retired = join(own.folders.data, 'reach.migrated.db');

@@ -1,5 +1,6 @@
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { runtimeClosed } from '../../base/error.js';
+import { Lines } from '../../base/lines.js';
 import type { Database, Durability, Parameter, Transaction } from '../database.js';
 import { storeError } from './errors.js';
 
@@ -34,10 +35,10 @@ class Statements implements Transaction {
 }
 
 /**
- * The latest turn on each file. Two runtimes in one process share it: waiting for SQLite's lock blocks the thread,
+ * The turns on each file. Two runtimes in one process share them: waiting for SQLite's lock blocks the thread,
  * so the one that holds the lock could never go on to release it.
  */
-const lastTurns = new Map<string, Promise<unknown>>();
+const turns = new Lines();
 
 /** One SQLite connection. While a transaction is open, everything else waits, so nothing reads its half-done work. */
 export class SqliteDatabase implements Database {
@@ -88,14 +89,9 @@ export class SqliteDatabase implements Database {
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const turn = (lastTurns.get(this.file) ?? Promise.resolve()).then(work).catch((error) => {
+    return turns.join(this.file, work).catch((error) => {
       throw this.connection.isOpen ? storeError(error, this.file) : runtimeClosed();
     });
-    lastTurns.set(
-      this.file,
-      turn.catch(() => {}),
-    );
-    return turn;
   }
 
   /** With a write-ahead log, NORMAL skips the fsync and stays consistent; the next FULL commit flushes both. */

@@ -30,6 +30,11 @@ export function storeError(error: unknown, file: string): unknown {
   return new ReachError({ ...known, message: `Cannot use the store ${file}: ${messageOf(error)}.` }, { cause: error });
 }
 
+/** The error for damage that SQLite would not notice. */
+export function damaged(file: string, reason: string): ReachError {
+  return new ReachError({ ...DAMAGED, message: `Cannot use the store ${file}: ${reason}.` });
+}
+
 /** Whether another connection holds a lock that was needed. */
 export function isBusy(error: unknown): boolean {
   return (((error as { errcode?: number }).errcode ?? 0) & 0xff) === 5;

@@ -1,5 +1,7 @@
+import type { Condition } from '../condition.js';
 import type { Sql } from '../database.js';
-import { type Condition, MEMORY_COLUMNS, type MemoryRow, toMemory, within } from '../memory-rows.js';
+import { type CandidateRow, findable, rarestTerms, toCandidate } from '../memory-candidates.js';
+import { MEMORY_COLUMNS } from '../memory-rows.js';
 import type { Candidate, Candidates, Probe } from '../memory-store.js';
 import { addScores, highest, type Scores } from './postings.js';
 import { toBytes } from './quantise.js';
@@ -8,14 +10,10 @@ import type { Signs } from './signs.js';
 /** Up to this many vectors are all compared. Of more, only a shortlist is. */
 const MOST_COMPARED = 2_000;
 const SHORTLIST = 500;
-/** How many entries of the keyword index one search reads. The commonest terms, which say least, go unread. */
-const MOST_POSTINGS = 60_000;
 
 /** Some models give vectors of several lengths under one name, and those cannot be compared either. */
 const SIMILARITY = `CASE WHEN embedder = ? AND length(vector) = ?
   THEN 1 - vec_distance_cosine(vec_int8(vector), vec_int8(?)) END`;
-
-type CandidateRow = MemoryRow & { terms: string; position: number; similarity: number | null };
 
 interface Search {
   sql: Sql;
@@ -32,12 +30,10 @@ interface Search {
 /** Finds candidates by keywords with FTS5 and by vectors with sqlite-vec. */
 export async function findCandidates(sql: Sql, signs: Signs, scope: string, probe: Probe): Promise<Candidates> {
   const { embedding } = probe;
-  const filter = within(scope, probe.filter);
-  const where = { ...filter, sql: `${filter.sql} AND superseded_by IS NULL` };
   const similarity = embedding
     ? { sql: SIMILARITY, values: [embedding.embedder, embedding.vector.length, toBytes(embedding.vector)] }
     : { sql: 'NULL', values: [] };
-  const search = { sql, scope, probe, where, similarity };
+  const search = { sql, scope, probe, where: findable(scope, probe.filter), similarity };
 
   const prefix = `${Buffer.from(scope).toString('hex')}x`;
   const words = probe.terms.map((term) => prefix + term);
@@ -56,17 +52,9 @@ async function frequencyOf(sql: Sql, word: string): Promise<number> {
 
 /** For each memory that holds any of the words, their summed rarity. */
 async function keywordScores(sql: Sql, words: string[], frequencies: number[], total: number): Promise<Scores> {
-  const rarestFirst = words
-    .map((word, index) => ({ word, frequency: frequencies[index] ?? 0 }))
-    .filter(({ frequency }) => frequency > 0)
-    .sort((left, right) => left.frequency - right.frequency);
   let scores: Scores = { numbers: [], scores: [] };
-  let postings = 0;
-  for (const { word, frequency } of rarestFirst) {
-    if (postings > 0 && postings + frequency > MOST_POSTINGS) break;
-    postings += frequency;
-    const rarity = Math.log(1 + total / frequency);
-    const holders = await numberList(sql, 'rowid', 'memory_index WHERE memory_index MATCH ?', `"${word}"`);
+  for (const { term, rarity } of rarestTerms(words, frequencies, total)) {
+    const holders = await numberList(sql, 'rowid', 'memory_index WHERE memory_index MATCH ?', `"${term}"`);
     scores = addScores(scores, holders, rarity);
   }
   return scores;
@@ -120,10 +108,7 @@ async function withNeighbours({ sql, probe, where, similarity }: Search, found: 
      FROM memories NOT INDEXED WHERE number IN (${wanted}) AND ${where.sql}`,
     ...[...similarity.values, list, list, probe.around, probe.around, ...where.values],
   );
-  return rows.map((row) => {
-    const terms = row.terms ? row.terms.split(' ') : [];
-    return Object.assign(toMemory(row), { terms, position: row.position, similarity: row.similarity ?? undefined });
-  });
+  return rows.map(toCandidate);
 }
 
 async function numbers(sql: Sql, text: string, ...values: Condition['values']): Promise<number[]> {

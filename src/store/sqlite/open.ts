@@ -1,5 +1,3 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { checkVersion, MIGRATIONS } from '../migrations/index.js';
@@ -12,7 +10,6 @@ const LOCK_WAIT_MS = 10_000;
 export async function openSqlite(file: string): Promise<SqliteDatabase> {
   let connection: DatabaseSyncInstance | undefined;
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     connection = new DatabaseSync(file, { timeout: LOCK_WAIT_MS, allowExtension: true });
     const version = knownVersion(connection, file);
     await useWriteAheadLog(connection);

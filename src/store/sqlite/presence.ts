@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import type { Presence } from '../presence.js';
@@ -38,7 +38,6 @@ export class FileLockPresence implements Presence {
 
   #takeLock(): DatabaseSyncInstance {
     try {
-      mkdirSync(this.#folder, { recursive: true });
       this.#sweep();
       const lock = new DatabaseSync(join(this.#folder, this.#name));
       lock.exec('PRAGMA journal_mode = MEMORY; BEGIN EXCLUSIVE');

@@ -1,0 +1,42 @@
+import { existsSync, mkdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { SqliteDatabase } from './database.js';
+import { damaged, storeError } from './errors.js';
+import { openSqlite } from './open.js';
+
+/** No SQLite file with anything in it is shorter than one page. */
+const SMALLEST_PAGE_BYTES = 512;
+
+/** Where the embedded store of a data folder is. */
+export function embeddedFile(folder: string): string {
+  return join(folder, 'reach.db');
+}
+
+/** Where the runtimes that use a data folder show that they are alive. It is made as soon as the store has been. */
+export function holdersFolder(folder: string): string {
+  return join(folder, 'holders');
+}
+
+/** Opens the database in a data folder, or makes it if the folder has none. */
+export async function openEmbedded(folder: string): Promise<SqliteDatabase> {
+  const file = embeddedFile(folder);
+  let database: SqliteDatabase | undefined;
+  try {
+    checkNotEmptied(folder, file);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    database = await openSqlite(file);
+    mkdirSync(holdersFolder(folder), { recursive: true });
+    return database;
+  } catch (error) {
+    await database?.close();
+    throw storeError(error, file);
+  }
+}
+
+/** SQLite takes an empty file for a new database, and deletes its log. So it is, but only in a folder that is new too. */
+function checkNotEmptied(folder: string, file: string): void {
+  // The signs come first: another process may be making the store at this moment.
+  const hadStore = existsSync(holdersFolder(folder)) || existsSync(join(folder, 'audit.key.head'));
+  const size = hadStore ? statSync(file, { throwIfNoEntry: false })?.size : undefined;
+  if (size !== undefined && size < SMALLEST_PAGE_BYTES) throw damaged(file, `it has been cut to ${size} bytes`);
+}
