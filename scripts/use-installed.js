@@ -1,7 +1,7 @@
 // Uses the installed package as its users would. check-install.js copies this into a project and runs it there.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { createRuntime } from 'agent-reach';
 import { call, scriptedServer } from 'agent-reach/testing';
@@ -32,6 +32,24 @@ async function readAFile() {
   await server.close();
 }
 
+/** Most modules load on first use, so a library that is neither installed nor copied would show only then. */
+async function loadEveryModule() {
+  const dist = new URL('.', import.meta.resolve('agent-reach'));
+  const notImported = /^console|langchain|worker\.js$|main\.js$|proxy.(preload|relay)/;
+  for (const name of readdirSync(dist, { recursive: true })) {
+    // pdf.js loads only in the thread that is set up for it.
+    if (name.endsWith('.js') && !notImported.test(name) && !name.includes('pdfjs')) await import(new URL(name, dist));
+  }
+}
+
+async function readAChinesePdf() {
+  renameSync('chinese.pdf', 'workspace/chinese.pdf');
+  const reach = await createRuntime();
+  const { data, error } = await reach.tools.call('read_file', { path: 'chinese.pdf' });
+  assert.match(data?.content ?? error.message, /中文论文/);
+  await reach.close();
+}
+
 async function askALocalModel() {
   const input = 'What is the capital of France?';
   const config = {
@@ -50,5 +68,7 @@ async function askALocalModel() {
   else assert.match(output, /Paris/, stderr);
 }
 
+await loadEveryModule();
 await readAFile();
+await readAChinesePdf();
 await askALocalModel();
