@@ -41,7 +41,7 @@ type AgentMap = Record<string, AgentOptions>;
 /** The options of `createRuntime`: the same as `reach.yaml`, and what only code can give. */
 export type RuntimeOptions<Agents extends AgentMap = AgentMap> = Omit<Options, 'agents'> & {
   // Without the second choice, an agent whose `pattern` is an untyped function would be held against the default.
-  agents?: Agents | NoInfer<AgentMap>;
+  agents?: Agents | NoInfer<AgentMap> | undefined;
 };
 
 /** The output of an agent's completed task. Where agents come from a file, their types are not known. */

@@ -1,6 +1,5 @@
 import { createRequire } from 'node:module';
 import type { Logger } from 'pino';
-import type { Registry } from 'prom-client';
 import type { ServerConfig } from '../config/server.js';
 import type { Runtime } from '../index.js';
 
@@ -12,7 +11,7 @@ export interface Service {
   reach: Runtime;
   config: ServerConfig;
   log: Logger;
-  metrics: Registry;
+  metrics: { contentType: string; metrics(): Promise<string> };
   /** Aborts when the handler is closed. */
   closing: AbortSignal;
 }

@@ -1,9 +1,14 @@
-import { type Job as BossJob, PgBoss } from 'pg-boss';
+import { PgBoss } from 'pg-boss';
 import type { Sql } from '../database.js';
 import type { Statements } from './statements.js';
 
 /** A task that a worker should look at. The lease decides who runs it, so a job too many does no harm. */
-export type Job = BossJob<{ task: string }>;
+export interface Job {
+  id: string;
+  retryCount: number;
+  data: { task: string };
+  groupId?: string | null;
+}
 
 const QUEUE = 'tasks';
 const DAY_SECONDS = 86_400;
