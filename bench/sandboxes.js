@@ -6,6 +6,7 @@ import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import variant from '@jitl/quickjs-wasmfile-release-sync';
 import { createRuntime } from 'agent-reach';
 import { newQuickJSWASMModuleFromVariant } from 'quickjs-emscripten-core';
@@ -77,6 +78,8 @@ for (let index = 0; index < 10_000; index++) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, `${index}.txt`), '');
 }
+// A folder is searched for keys afresh until it has been still for two seconds.
+await setTimeout(2100);
 rows.push(await compare('process, 10,000 files in the workspace', 30, program(), bareBwrap));
 console.table(Object.fromEntries(rows));
 

@@ -1,9 +1,10 @@
 import { type Dirent, existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { dirname, extname, join, posix, relative, sep } from 'node:path';
-import { isWithin } from './files/paths.js';
+import { setImmediate } from 'node:timers/promises';
+import { codeOf, isWithin } from './files/paths.js';
 import { isSecretName, plainName } from './files/secret-names.js';
 import type { FileView } from './files/view.js';
+import { Listings } from './listings.js';
 
 /** Where a sandbox has its workspace, so that the host's layout stays unknown to it. */
 export const WORKSPACE = '/workspace';
@@ -27,6 +28,10 @@ export type Mount =
 /** Installed packages are many, and their `.pem` files are public. */
 const UNSEARCHED = new Set(['node_modules', 'site-packages', '__pycache__']);
 const UNSEARCHED_IN_GIT = new Set(['objects', 'refs', 'logs', 'lfs']);
+/** Folders that are remembered take no turn of the event loop, so other work gets one after this many. */
+const FOLDERS_A_TURN = 1000;
+
+const listings = new Listings(mayNeedCover);
 
 /** Where a host path that is shared read-only appears inside: the same path, or on Windows `/C/…`. */
 export function insidePath(path: string): string {
@@ -43,7 +48,7 @@ export async function guarded(share: Share, view: FileView): Promise<Mount[]> {
     share,
     ...(share.kind === 'writable' ? [...hidden, ...fixed].flatMap((path) => pinsAbove(path, share)) : []),
     ...fixed.flatMap((path) => frozen(path, share)),
-    ...(await secretsUnder(share.from, share, hidden)),
+    ...(await secretsIn(share, hidden)),
     ...covering(share, hidden),
   ];
 }
@@ -75,25 +80,35 @@ function frozen(path: string, share: Share): Mount[] {
   return extname(path) ? [] : [{ kind: 'no-folder', at: pathIn(share, path) }];
 }
 
-async function secretsUnder(folder: string, share: Share, hidden: string[]): Promise<Mount[]> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch(() => undefined);
-  // Its owner could open a closed folder from inside, and find what we did not.
-  if (!entries) return folder === share.from ? [] : [{ kind: 'no-folder', at: pathIn(share, folder) }];
-
-  const isInGit = folder.split(sep).includes('.git');
+/** The covers for the key files and repositories in a share, outermost first. */
+async function secretsIn(share: Share, hidden: string[]): Promise<Mount[]> {
   const mounts: Mount[] = [];
-  const folders: string[] = [];
-  for (const entry of entries) {
-    const kind = coverOf(entry, isInGit, share);
-    const isSearched = entry.isDirectory() && !(isInGit ? UNSEARCHED_IN_GIT : UNSEARCHED).has(entry.name);
-    if (!kind && !isSearched) continue;
-    const path = join(folder, entry.name);
-    if (hidden.includes(path)) continue;
-    if (kind) mounts.push({ kind, from: path, at: pathIn(share, path) });
-    if (isSearched && kind !== 'no-folder') folders.push(path);
+  const folders = [share.from];
+  for (const [position, folder] of folders.entries()) {
+    if ((position + 1) % FOLDERS_A_TURN === 0) await setImmediate();
+    const entries = await listings.of(folder).catch((error) => {
+      // Its owner could open a closed folder from inside, and find what we did not.
+      const isClosed = folder !== share.from && codeOf(error) !== 'ENOENT';
+      if (isClosed) mounts.push({ kind: 'no-folder', at: pathIn(share, folder) });
+      return [];
+    });
+    const isInGit = entries.length > 0 && folder.split(sep).includes('.git');
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      if (hidden.includes(path)) continue;
+      const kind = coverOf(entry, isInGit, share);
+      if (kind) mounts.push({ kind, from: path, at: pathIn(share, path) });
+      const isSearched = entry.isDirectory() && !(isInGit ? UNSEARCHED_IN_GIT : UNSEARCHED).has(entry.name);
+      if (isSearched && kind !== 'no-folder') folders.push(path);
+    }
   }
-  const deeper = await Promise.all(folders.map((path) => secretsUnder(path, share, hidden)));
-  return [...mounts, ...deeper.flat()];
+  return mounts;
+}
+
+/** Whether an entry could get a cover in any share, or hold something that does. */
+function mayNeedCover(entry: Dirent): boolean {
+  const { name } = entry;
+  return entry.isDirectory() || isSecretName(name) || plainName(name) === '.git' || name === 'config';
 }
 
 /** Links need no cover: inside, they lead only to what the sandbox can see anyway. */

@@ -1,6 +1,6 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -102,6 +102,26 @@ test('git reads a repository in the workspace', async (context) => {
   const { sh, at } = makeSandboxes({ content: { 'workspace/a.txt': 'a' } });
   execFileSync('git', ['init', '-q', at('workspace')]);
   expect(await sh('git status --short')).toMatchObject({ stdout: '?? a.txt\n' });
+});
+
+test('a key is covered when it appears in a folder that an earlier run has searched', async () => {
+  const content = { 'workspace/a/b/notes': '', 'workspace/c/plain': 'SECRET', 'workspace/d/.env': 'SECRET' };
+  const { sh, at, put } = makeSandboxes({ content });
+  // Only folders that have been still for two seconds are remembered.
+  await expect.poll(() => Date.now() - statSync(at('workspace/d')).ctimeMs, { timeout: 10_000 }).toBeGreaterThan(2100);
+  await sh('true');
+  const { atimeMs, mtimeMs } = statSync(at('workspace/a/b'));
+  put('workspace/a/b/.env', 'SECRET');
+  utimesSync(at('workspace/a/b'), atimeMs / 1000, mtimeMs / 1000);
+  renameSync(at('workspace/c/plain'), at('workspace/c/id_rsa'));
+  expect((await sh('cat a/b/.env c/id_rsa d/.env; echo ran')).stdout).toBe('ran\n');
+});
+
+test('a folder whose name is not UTF-8 gets no twin', async () => {
+  const { sh, at } = makeSandboxes({ content: { 'workspace/a': '' } });
+  mkdirSync(Buffer.concat([Buffer.from(at('workspace/')), Buffer.from('d7cac1cf', 'hex')]));
+  await sh('true');
+  expect(readdirSync(at('workspace'))).toHaveLength(2);
 });
 
 test('configured software comes first on the PATH', async () => {
