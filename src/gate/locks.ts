@@ -1,4 +1,6 @@
 import { addAbortListener } from 'node:events';
+import { withDeadline } from '../base/deadline.js';
+import { ReachError } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
 import { sleep } from '../base/sleep.js';
 import type { Run } from '../task/run.js';
@@ -52,21 +54,22 @@ export class Locks {
       if (--lock.users === 0) this.#locks.delete(name);
     };
 
-    const patience = AbortSignal.any([run.signal, AbortSignal.timeout(WAIT_MS)]);
+    const message = `Another call has been changing ${name} for over ${WAIT_MS / 1000} s.`;
+    const busy = { code: 'resource_busy', message, hint: 'Nothing was changed. Try again later.' };
     try {
-      await lock.turn.acquire(run.task.user, patience);
-      lock.holder = run;
-      while (!(await resources.tryLock(name))) await sleep(POLL_MS, patience);
-      return (): Promise<void> => {
-        released ??= leave();
-        return released;
-      };
+      await withDeadline({ ms: WAIT_MS, failure: busy, signal: run.signal }, async (patience) => {
+        await lock.turn.acquire(run.task.user, patience);
+        lock.holder = run;
+        while (!(await resources.tryLock(name))) await sleep(POLL_MS, patience);
+      });
     } catch (error) {
       await leave();
-      if (run.signal.aborted || !patience.aborted) throw error;
-      const message = `Another call has been changing ${name} for over ${WAIT_MS / 1000} s.`;
-      throw toolFailure('retryable', { code: 'resource_busy', message, hint: 'Nothing was changed. Try again later.' });
+      throw error instanceof ReachError && error.code === busy.code ? toolFailure('retryable', busy) : error;
     }
+    return (): Promise<void> => {
+      released ??= leave();
+      return released;
+    };
   }
 }
 

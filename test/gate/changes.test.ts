@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { call } from 'agent-reach/testing';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { world } from '../security/world.js';
 import { lastTold, latch, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 import { openAdder } from './rollback-child.js';
@@ -53,6 +53,25 @@ describe('concurrent changes', () => {
     await expect.poll(() => set.calls).toHaveLength(1);
     await handle.cancel();
     expect(await reach.tools.call('set')).toMatchObject({ status: 'ok' });
+  });
+
+  test('give up on a lock that is held for a minute', async () => {
+    const held = latch();
+    const set = spyTool('set', 'write', () => held.opened, {
+      timeoutMs: 600_000,
+      assess: () => ({ resources: ['ticket:1'] }),
+    });
+    const { reach } = await scriptedRuntime([], { tools: [set] });
+    const first = reach.tools.call('set');
+    await expect.poll(() => set.calls).toHaveLength(1);
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    onTestFinished(() => timers.mockRestore());
+    const second = reach.tools.call('set');
+    const [expire] = await vi.waitUntil(() => timers.mock.calls.find(([, ms]) => ms === 60_000));
+    expire();
+    expect(await second).toMatchObject({ status: 'retryable', error: { code: 'resource_busy' } });
+    held.open();
+    expect(await first).toMatchObject({ status: 'ok' });
   });
 
   test('void an approval, which was given for another diff', async () => {

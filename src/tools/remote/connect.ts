@@ -19,20 +19,16 @@ export function connect({ url, headers }: RemoteAgentConfig, network: Network): 
   async function fetchImpl(target: string | URL | Request, init?: RequestInit): Promise<Response> {
     const request = new Request(target, init);
     if (new URL(request.url).origin !== origin) throw elsewhere(url, request.url);
-    const {
-      status,
-      headers: answered,
-      body,
-    } = await network.request({
+    const answer = await network.request({
       url: request.url,
       method: request.method,
       headers: { ...Object.fromEntries(request.headers), ...headers },
       body: (await request.text()) || undefined,
       signal: init?.signal ?? AbortSignal.timeout(REQUEST_MS),
     });
-    return new Response(body.length > 0 ? body : null, {
-      status,
-      headers: { 'content-type': answered['content-type'] ?? '' },
+    return new Response(answer.body.length > 0 ? answer.body : null, {
+      status: answer.status,
+      headers: { 'content-type': answer.headers['content-type'] ?? '' },
     });
   }
 

@@ -1,6 +1,7 @@
 import { type Part, SendMessageRequest, type Task, TaskState, taskStateToJSON } from '@a2a-js/sdk';
 import type { Client } from '@a2a-js/sdk/client';
-import { messageOf } from '../../base/error.js';
+import { withDeadline } from '../../base/deadline.js';
+import { failureOf, messageOf, ReachError } from '../../base/error.js';
 import { sleep } from '../../base/sleep.js';
 import { type ToolContext, type ToolFailure, toolFailure } from '../../gate/tool.js';
 import { digest } from '../../journal/chain.js';
@@ -10,10 +11,14 @@ import { connect } from './connect.js';
 
 const FIRST_POLL_MS = 50;
 const LONGEST_POLL_MS = 2000;
-const BUSY = [TaskState.TASK_STATE_UNSPECIFIED, TaskState.TASK_STATE_SUBMITTED, TaskState.TASK_STATE_WORKING];
+const BUSY = ['TASK_STATE_UNSPECIFIED', 'TASK_STATE_SUBMITTED', 'TASK_STATE_WORKING'];
+const FAILED = { code: 'remote_agent_failed', hint: 'Try another way.' };
 
 /** Where a remote task stands, as a step records it. */
 type Standing = { taskId?: string; contextId?: string; state: string; text: string };
+
+/** One exchange with the remote agent. */
+type Exchange = (client: Client, signal: AbortSignal) => Promise<Standing>;
 
 /** Gives a task to a remote agent and waits for its answer. What it asks on the way goes to a person, never the model. */
 export async function delegate(
@@ -25,7 +30,11 @@ export async function delegate(
   const { traceparent } = context.run;
   const headers = { ...config.headers, ...(traceparent && { traceparent }) };
   let connecting: Promise<Client> | undefined;
-  const client = (): Promise<Client> => (connecting ??= connect({ ...config, headers }, network));
+  const step = (key: string, exchange: Exchange): Promise<Standing> =>
+    context.step(key, () => {
+      connecting ??= connect({ ...config, headers }, network);
+      return inTime(exchange, connecting, config, context.signal);
+    });
   let standing: Standing | undefined;
 
   for (let round = 0, text = input; ; round++) {
@@ -39,58 +48,54 @@ export async function delegate(
       parts: [{ text }],
       metadata: { agent: config.agent },
     };
-    const sent = await context.step(`send/${round}`, async () => send(await client(), message, config, context));
-    standing = await context.step(`wait/${round}`, async () => settled(await client(), sent, config, context));
+    const sent = await step(`send/${round}`, (client, signal) => send(client, message, signal));
+    standing = await step(`wait/${round}`, (client, signal) => settled(client, sent, signal));
 
     if (standing.state === 'TASK_STATE_COMPLETED') return standing.text;
     if (standing.state !== 'TASK_STATE_INPUT_REQUIRED') {
       const told = `The remote agent's task ended as ${standing.state}. ${standing.text}`;
-      return toolFailure('fatal', { code: 'remote_agent_failed', message: told, hint: 'Try another way.' });
+      return toolFailure('fatal', { ...FAILED, message: told });
     }
     text = await context.ask(`The remote agent at ${new URL(config.url).host} asks: ${standing.text}`);
   }
 }
 
-async function send(
-  client: Client,
-  message: object,
-  config: RemoteAgentConfig,
-  { signal }: ToolContext,
+async function inTime(
+  exchange: Exchange,
+  connecting: Promise<Client>,
+  { timeoutSeconds }: RemoteAgentConfig,
+  signal: AbortSignal,
 ): Promise<Standing> {
+  const failure = { ...FAILED, message: `The remote agent did not answer within ${timeoutSeconds} s.` };
+  try {
+    const client = await connecting;
+    return await withDeadline({ ms: timeoutSeconds * 1000, failure, signal }, (limited) => exchange(client, limited));
+  } catch (error) {
+    throw new ReachError(failureOf(error, FAILED), { cause: error });
+  }
+}
+
+async function send(client: Client, message: object, signal: AbortSignal): Promise<Standing> {
   const request = SendMessageRequest.fromJSON({ message, configuration: { returnImmediately: true } });
-  const answer = await client.sendMessage(request, { signal: AbortSignal.any([signal, timeLimit(config)]) });
+  const answer = await client.sendMessage(request, { signal });
   return 'messageId' in answer ? { state: 'TASK_STATE_COMPLETED', text: textOf(answer.parts) } : standingOf(answer);
 }
 
-async function settled(
-  client: Client,
-  sent: Standing,
-  config: RemoteAgentConfig,
-  context: ToolContext,
-): Promise<Standing> {
-  const signal = AbortSignal.any([context.signal, timeLimit(config)]);
+async function settled(client: Client, sent: Standing, signal: AbortSignal): Promise<Standing> {
   const task = { tenant: '', id: sent.taskId ?? '' };
   let standing = sent;
   try {
-    for (
-      let pause = FIRST_POLL_MS;
-      BUSY.map(taskStateToJSON).includes(standing.state);
-      pause = Math.min(pause * 1.5, LONGEST_POLL_MS)
-    ) {
+    for (let pause = FIRST_POLL_MS; BUSY.includes(standing.state); pause = Math.min(pause * 1.5, LONGEST_POLL_MS)) {
       await sleep(pause, signal);
       standing = standingOf(await client.getTask({ ...task, historyLength: 0 }, { signal }));
     }
     return standing;
   } catch (error) {
     // A task that is only interrupted comes back for its answer. Otherwise nobody is waiting for it any more.
-    if (!messageOf(error).includes('(interrupted)'))
-      await client.cancelTask({ ...task, metadata: undefined }).catch(() => {});
+    const comesBack = messageOf(error).includes('(interrupted)');
+    if (!comesBack) await client.cancelTask({ ...task, metadata: undefined }).catch(() => {});
     throw error;
   }
-}
-
-function timeLimit({ timeoutSeconds }: RemoteAgentConfig): AbortSignal {
-  return AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
 }
 
 function standingOf({ id, contextId, status, artifacts }: Task): Standing {
@@ -102,13 +107,21 @@ function standingOf({ id, contextId, status, artifacts }: Task): Standing {
 }
 
 function textOf(parts: Part[]): string {
-  const texts = parts.map(({ content, mediaType, filename }) => {
-    if (content?.$case === 'text') return content.value;
-    if (content?.$case !== 'raw')
-      return `\n${content?.$case === 'url' ? content.value : JSON.stringify(content?.value)}\n`;
-    return /^text\/|json\b/.test(mediaType)
-      ? content.value.toString()
-      : `\n(A file that is not text: ${filename || mediaType})\n`;
-  });
-  return texts.join('').trim();
+  return parts.map(partText).join('').trim();
+}
+
+function partText({ content, mediaType, filename }: Part): string {
+  switch (content?.$case) {
+    case 'text':
+      return content.value;
+    case 'url':
+      return `\n${content.value}\n`;
+    case 'data':
+      return `\n${JSON.stringify(content.value)}\n`;
+    case 'raw':
+      if (/^text\/|json\b/.test(mediaType)) return content.value.toString();
+      return `\n(A file that is not text: ${filename || mediaType})\n`;
+    case undefined:
+      return '';
+  }
 }
