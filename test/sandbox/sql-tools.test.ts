@@ -93,6 +93,12 @@ describe('SQLite', () => {
 
   testDatabase(setUp, '?');
 
+  test('comments may follow a statement, with any line ending', async () => {
+    const { query } = await setUp();
+    expect(await query('SELECT 1; -- one\r\n-- done\r\n')).toMatchObject({ data: { rows: [[1]] } });
+    expect(await query('SELECT 1; -- one\r\nSELECT 2')).toMatchObject({ error: { code: 'sql_error' } });
+  });
+
   test('no statement opens another file, and a missing one is not made', async () => {
     const { query, at } = await setUp();
     for (const sql of ['VACUUM INTO ?', 'ATTACH ? AS other', `VACUUM INTO '${at('copy.db')}'`]) {

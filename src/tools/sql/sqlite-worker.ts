@@ -6,7 +6,7 @@ import { READ_ONLY, Rows, rejected, type Statement, type Table, unreachable } fr
 
 const MAX_MEMORY_BYTES = 512 * 2 ** 20;
 const MOST_BUSY_MS = 5000;
-const ONLY_COMMENTS = /^(\s|;|--.*(\n|$)|\/\*([^*]|\*(?!\/))*\*\/)*$/;
+const ONLY_COMMENTS = /^(\s|;|--[^\n]*(\n|$)|\/\*([^*]|\*(?!\/))*\*\/)*$/;
 
 /** These reach beyond the connection, and so would outlast the statement. */
 const PROCESS_PRAGMAS = /^(hard_heap_limit|soft_heap_limit|temp_store_directory|data_store_directory)$/i;
