@@ -86,9 +86,10 @@ export function decoded(text: string): string {
   }
 }
 
+/** Matches do not overlap, or a long repetitive text would take its own length times that of `wanted`. */
 function hasWhole(text: string, wanted: string, goesOn: RegExp): boolean {
   if (wanted === '') return false;
-  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + 1)) {
+  for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + wanted.length)) {
     const end = at + wanted.length;
     if (!GOES_ON_BEFORE.test(text.slice(Math.max(at - 2, 0), at)) && !goesOn.test(text.slice(end, end + 2)))
       return true;

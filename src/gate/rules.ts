@@ -9,7 +9,7 @@ import { fits, fitsAny } from './pattern.js';
 type Covers = (patterns: readonly string[], values: readonly unknown[]) => boolean;
 
 /** One address, host or name. `*@example.com` must not take in "eve@evil.test, ann@example.com". */
-const ONE_DESTINATION = /^[\p{L}\p{N}_.+#-]*[@:]?[\p{L}\p{N}_.-]+$/u;
+const ONE_DESTINATION = /^(?:[\p{L}\p{N}_.+#-]*[@:+#])?[\p{L}\p{N}_.-]+$/u;
 const CLIMBS = /(^|[/\\])(\.|%2e){2}([/\\]|$)/i;
 
 /** Whether a rule is about this tool, these agents and these roles, whatever the arguments. */
@@ -93,14 +93,8 @@ function coversAny(patterns: readonly string[], values: readonly unknown[]): boo
   return values.some((value) => {
     if (value === undefined) return false;
     const text = fold(typeof value === 'object' ? JSON.stringify(value) : String(value));
-    const spellings = [
-      text,
-      posix.normalize(text),
-      ...text
-        .split(/[,;<>"]/)
-        .map(fold)
-        .filter(Boolean),
-    ];
+    const items = text.split(/[,;<>"]/).map(fold);
+    const spellings = [text, posix.normalize(text), ...items.filter(Boolean)];
     return spellings.some((spelling) => folded.some((pattern) => fits(pattern, spelling)));
   });
 }

@@ -63,6 +63,12 @@ describe('rules', () => {
     expect(await reach.policy.explain({ tool, args, tainted: true })).toMatchObject({ decision });
   });
 
+  test('a huge destination is judged without holding up the process', async () => {
+    const reach = await openRuntime({ agents: { helper: { tools } }, policy: { rules: [toUs] } });
+    const args = { to: `${'a'.repeat(1_000_000)} @example.com` };
+    expect(await reach.policy.explain({ tool: 'send', args })).toMatchObject({ decision: 'ask' });
+  });
+
   test('one that misspells a tool is refused', async () => {
     const opening = openRuntime({ policy: { rules: [deny({ tool: ['crm_export', 'wrte_file'] })] } });
     await expect(opening).rejects.toMatchObject({ hint: expect.stringContaining('"write_file"') });
