@@ -53,6 +53,7 @@ export class Alerts {
       this.#raise(run, 'entropy', `The entropy of the choice of tools rose by ${rise.toFixed(1)} bits.`);
   }
 
+  /** Whether any alert can hold a task. */
   get pauses(): boolean {
     return this.#policy.alerts.pause.length > 0;
   }
@@ -72,9 +73,8 @@ export class Alerts {
   }
 
   #raise(run: Run, kind: Kind, message: string): void {
-    const place = run.branch(`alert/${kind}`);
     const pause = this.#policy.alerts.pause.includes(kind) || undefined;
-    if (!place.recorded('alert.raised')) place.record('alert.raised', { kind, message, pause });
+    run.branch(`alert/${kind}`).recordOnce('alert.raised', { kind, message, pause });
   }
 
   /** Counts one more for the user, over all their tasks in this process. Reaching the limit starts the count again. */

@@ -1,3 +1,4 @@
+import { failureOf, ReachError } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import type { Effect, ToolResult } from '../journal/tool-result.js';
 import { askQuestion } from '../task/ask.js';
@@ -6,7 +7,10 @@ import type { Cleared, Grant } from './call.js';
 import { handleOf } from './excerpt.js';
 import type { Secrets } from './secrets.js';
 import { isTainted } from './taint.js';
-import { type ToolContext, toolFailure } from './tool.js';
+import { type ToolContext, ToolFailure, toolFailure } from './tool.js';
+
+/** The code and hint for a tool's error that is not one of ours. */
+export const THREW = { code: 'tool_error', hint: 'Try other arguments or another way.' };
 
 /** Makes a call through the gate on behalf of a running tool. */
 export type NestedCall = (run: Run, name: string, args: Json) => Promise<ToolResult>;
@@ -64,11 +68,23 @@ export class Attempt implements ToolContext {
     return `${this.taskId}/${this.run.path}`;
   }
 
+  get depth(): number {
+    return this.run.path.split('/nested/').length - 1;
+  }
+
   readonly call = (name: string, args: Json): Promise<ToolResult> =>
     this.#nested(this.run.branch(`nested/${this.#calls++}`), name, this.#vault.redactJson(args));
 
   readonly step = <T extends Json>(key: string, work: () => T | Promise<T>): Promise<T> =>
-    this.run.step(`step/${key}`, async () => this.#vault.redactJson(await work()));
+    this.run.step(`step/${key}`, async () => {
+      try {
+        return this.#vault.redactJson(await work());
+      } catch (error) {
+        // A step's error is recorded too.
+        const failure = error instanceof ToolFailure ? error.error : failureOf(error, THREW);
+        throw new ReachError(this.#vault.redactJson(failure), { cause: error });
+      }
+    });
 
   readonly keep = (text: string): string => {
     const artifact = this.run.keep(this.#vault.redact(text));

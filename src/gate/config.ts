@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { parseHostPattern } from '../sandbox/network/hosts.js';
-import { SANDBOX_TIERS } from './tool.js';
+import { SANDBOX_TIERS } from '../sandbox/tiers.js';
 
 const name = z.string().min(1);
 const count = z.int().positive();

@@ -3,7 +3,7 @@ import { failureOf, ReachError } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
 import { backoffMs, sleep } from '../base/sleep.js';
 import type { Run } from '../task/run.js';
-import { Attempt, type NestedCall } from './attempt.js';
+import { Attempt, type NestedCall, THREW } from './attempt.js';
 import { type Call, type Cleared, isRepeatable, otherAgent } from './call.js';
 import type { Secrets } from './secrets.js';
 import { type Tool, ToolFailure, toolFailure } from './tool.js';
@@ -11,7 +11,6 @@ import { type Tool, ToolFailure, toolFailure } from './tool.js';
 const TIMEOUT_MS = 15_000;
 const RETRIES = 3;
 const FIRST_RETRY_MS = 1000;
-const THREW = { code: 'tool_error', hint: 'Try other arguments or another way.' };
 
 /** What a tool gave: its data, or a failure. */
 export type Outcome = { data: unknown } | ToolFailure;

@@ -25,7 +25,7 @@ export async function finish(
   const { name, insteadOf, maxChars, maxTokens } = request;
   const tool = call?.tool;
   const started = run.recorded('tool.started');
-  const outcome = await afterHooks(run, ended, hooks, secrets);
+  const outcome = hooks.afterTool || hooks.onError ? await afterHooks(run, ended, hooks, secrets) : ended.outcome;
 
   const untrusted = started !== undefined && (!tool?.trusted || readTainted === true);
   const verbatim = Boolean(call?.assessment.resources || tool?.echoes);

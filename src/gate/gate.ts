@@ -1,4 +1,5 @@
 import type { Json } from '../base/json.js';
+import { isTooDeep, MOST_NESTING } from '../base/nesting.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { ToolResult } from '../journal/tool-result.js';
 import { definitionChanged, type Run } from '../task/run.js';
@@ -14,7 +15,7 @@ import type { ToolHooks } from './hooks.js';
 import { Locks } from './locks.js';
 import type { Policy, Verdict } from './policy.js';
 import { Provenance, type Standing } from './provenance.js';
-import { askedBefore, withAnswer } from './question.js';
+import { askedBefore, isQuestion, withAnswer } from './question.js';
 import { NO_PRECEDENT, precedentOf } from './reuse.js';
 import type { Secrets } from './secrets.js';
 import { wholeResult } from './shape.js';
@@ -30,6 +31,12 @@ export interface GateOptions {
   workspaceOf(user: string): string;
   standingOf(grant: Grant): Standing;
 }
+
+const TOO_DEEP = {
+  code: 'invalid_arguments',
+  message: `The arguments are nested more than ${MOST_NESTING} levels deep.`,
+  hint: 'Send flatter JSON.',
+};
 
 /** The event that records how a call ended. */
 export type Finished = StoredEvent<'tool.finished'>;
@@ -67,12 +74,13 @@ export class Gate {
     return wholeResult(finished, (id) => run.perform((step) => step.artifact(id)));
   }
 
-  async #pass(run: Run, grant: Grant, request: CallRequest): Promise<Finished> {
+  async #pass(run: Run, grant: Grant, asked: CallRequest): Promise<Finished> {
+    const request = isTooDeep(asked.args) ? { ...asked, args: null, malformed: TOO_DEEP } : asked;
     const { hooks, secrets, workspaceOf } = this.#options;
     const checked = await validate(run, { grant, request, hooks, caller: callerOf(run.task, grant, workspaceOf) });
     const call = checked instanceof ToolFailure ? undefined : checked;
     const acted = call ? await this.#act(run, call, request).catch(asOutcome) : { outcome: checked as ToolFailure };
-    const outcome = await withAnswer(run, acted.outcome, secrets);
+    const outcome = isQuestion(run, acted.outcome) ? await withAnswer(run, acted.outcome, secrets) : acted.outcome;
     const finished = await finish(run, { ...acted, outcome, grant, request, call }, this.#options);
     this.alerts.watch(run, finished);
     return finished;
@@ -84,9 +92,12 @@ export class Gate {
     const { reused, doubt } = run.task.fork && own.decision !== 'deny' ? await precedentOf(run, call) : NO_PRECEDENT;
     if (reused) return { outcome: reused };
     const verdict = doubted(own, confirm ?? doubt);
-    const instead =
-      askedBefore(run) ?? (await approve(run, call, verdict, { terms: policy.config.approvals, secrets }));
-    if (instead) return { outcome: instead };
+    // Most calls are allowed and new, and have nothing to ask or to take up again.
+    if (verdict.decision !== 'allow' || run.execution.journal.at(run.path)) {
+      const asking = { terms: policy.config.approvals, secrets };
+      const instead = askedBefore(run) ?? (await approve(run, call, verdict, asking));
+      if (instead) return { outcome: instead };
+    }
     if (after && call.effect !== 'read') await run.idle(after);
     if (this.alerts.pauses) await this.alerts.hold(run);
 

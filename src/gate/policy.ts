@@ -1,16 +1,16 @@
 import type { Failure } from '../base/error.js';
 import type { Submission } from '../journal/task.js';
+import { SANDBOX_TIERS, type Tier } from '../sandbox/tiers.js';
 import { agentsOf, type Call, type Grant } from './call.js';
 import type { PolicyConfig, Rule } from './config.js';
 import { fitsAny } from './pattern.js';
 import { concerns, isUnconditional, matches, pins } from './rules.js';
-import { SANDBOX_TIERS, type ToolContext } from './tool.js';
 
 /** A user, with any roles and domains that their request brought. */
 export type Holder = Pick<Submission, 'user' | 'speaker' | 'roles' | 'domains'>;
 
 /** What the gate is to do with a call, and the rule that says so, if one does. */
-export type Verdict = { rule?: string; approvers?: string[]; sandbox?: ToolContext['sandbox'] } & (
+export type Verdict = { rule?: string; approvers?: string[]; sandbox?: Tier } & (
   | { decision: 'allow'; pinned?: boolean }
   | { decision: 'ask'; reason: string }
   | { decision: 'deny'; error: Failure }

@@ -1,12 +1,12 @@
 import { isJsonObject, parseJson } from '../base/json.js';
 import type { StoredEvent } from '../journal/events.js';
 import { taints } from '../journal/folds.js';
+import { threadEvents } from '../task/earlier-journals.js';
 import type { Run } from '../task/run.js';
 import type { Evidence } from './authorise.js';
 import { leavesOf } from './leaves.js';
 import { decoded, type Sought, Source, soughtUrl, soughtValue } from './mention.js';
 import { isTainted } from './taint.js';
-import { threadEvents } from './thread-events.js';
 
 type Started = StoredEvent<'tool.started'>;
 type Finished = StoredEvent<'tool.finished'>;

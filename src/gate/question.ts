@@ -10,10 +10,14 @@ export function askedBefore(run: Run): ToolFailure | undefined {
   return asked && toolFailure('needs_input', { message: asked.question });
 }
 
+/** Whether a call ended in a question that its task can wait on. A direct call cannot. */
+export function isQuestion(run: Run, outcome: Outcome): outcome is ToolFailure {
+  return outcome instanceof ToolFailure && outcome.status === 'needs_input' && !run.task.call;
+}
+
 /** Puts a tool's question to a person. The answer goes to the model, so the tool never runs twice unasked. */
-export async function withAnswer(run: Run, outcome: Outcome, secrets: Secrets): Promise<Outcome> {
-  if (!(outcome instanceof ToolFailure) || outcome.status !== 'needs_input' || run.task.call) return outcome;
-  const message = secrets.redact(outcome.error.message);
+export async function withAnswer(run: Run, question: ToolFailure, secrets: Secrets): Promise<Outcome> {
+  const message = secrets.redact(question.error.message);
   const answer = await askQuestion(run, message);
   return toolFailure('needs_input', { message, hint: `The user answered: ${answer}\nCall the tool again with that.` });
 }

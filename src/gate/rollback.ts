@@ -1,11 +1,11 @@
 import { ReachError } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import type { StoredEvent } from '../journal/events.js';
+import { threadEvents } from '../task/earlier-journals.js';
 import type { Run } from '../task/run.js';
 import type { Versions } from './call.js';
 import type { Finished, Gate } from './gate.js';
 import { wholeResult } from './shape.js';
-import { threadEvents } from './thread-events.js';
 import type { Tool, ToolContext } from './tool.js';
 
 /** What a rollback did, last call first. */

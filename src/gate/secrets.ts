@@ -13,6 +13,8 @@ const SHORTEST_KEY = 16;
 /** The values that tools need and that no model, journal or error may hold. */
 export class Secrets {
   readonly #config: SecretsConfig;
+  /** Whether any secret may be named in a call's arguments. */
+  readonly #fills: boolean;
   /** Each way in which a value may be written, longest first, with what takes its place. */
   readonly #forms: [form: string, mask: string][];
 
@@ -21,6 +23,7 @@ export class Secrets {
     const named = Object.entries(config).map(([name, { value }]) => [value, `[secret:${name}]`] as const);
     const own = keys.flatMap((key) => (key && key.length >= SHORTEST_KEY ? [[key, '[secret]'] as const] : []));
     this.#config = config;
+    this.#fills = Object.values(config).some(({ into }) => into.length > 0);
     this.#forms = [...named, ...own]
       .flatMap(([value, mask]) => formsOf(value).map((form): [string, string] => [form, mask]))
       .sort(([a], [b]) => b.length - a.length);
@@ -58,6 +61,7 @@ export class Secrets {
 
   /** A call with the value of each secret in place of its name, in the fields that it may go into. */
   fill(call: Call): Call {
+    if (!this.#fills) return call;
     let input: Record<string, unknown> = call.input;
     for (const { name, field, value } of this.#named(call)) {
       const filled = mapStrings(input[field], (text) => text.replaceAll(placeholder(name), () => value));

@@ -7,7 +7,7 @@ import type { Tool } from './tool.js';
  * Call it before a model sees the text. Calling it again, as on a resume, records nothing more.
  */
 export function taint(run: Run, source: string): void {
-  if (!run.recorded('taint.added')) run.record('taint.added', { source });
+  run.recordOnce('taint.added', { source });
 }
 
 /** Taints a task whose agent is offered a tool that an outsider described. */
@@ -18,7 +18,7 @@ export function taintByDescriptions(run: Run, offered: readonly Tool[]): void {
 
 /** Records text that the user or the operator wrote, so that the URLs and values in it do not count as invented. */
 export function trust(run: Run, text: string): void {
-  if (!run.recorded('trust.added')) run.record('trust.added', { text });
+  run.recordOnce('trust.added', { text });
 }
 
 /**

@@ -3,6 +3,7 @@ import type { Failure } from '../base/error.js';
 import type { Json, JsonObject } from '../base/json.js';
 import type { Image } from '../journal/message.js';
 import type { Effect, FailureStatus, ToolResult } from '../journal/tool-result.js';
+import type { Tier } from '../sandbox/tiers.js';
 import type { Run } from '../task/run.js';
 import type { Grant } from './call.js';
 
@@ -28,9 +29,6 @@ export interface Caller {
   project?: string;
 }
 
-/** The kinds of sandbox, from the least isolated. */
-export const SANDBOX_TIERS = ['wasm', 'process', 'container'] as const;
-
 /** What a running tool gets beside its arguments. */
 export interface ToolContext extends Caller {
   /** Aborts when the task is cancelled or the call times out. */
@@ -42,7 +40,9 @@ export interface ToolContext extends Caller {
   /** The values of the secrets that the tool declares, by name. */
   readonly secrets: Readonly<Record<string, string>>;
   /** The least isolation that policy demands of any code that this call runs. */
-  readonly sandbox?: (typeof SANDBOX_TIERS)[number];
+  readonly sandbox?: Tier;
+  /** How many calls this one is nested in. */
+  readonly depth: number;
   /** What the calling agent holds, for a tool that runs another agent within it. */
   readonly grant: Grant;
   /** This call's place in the task, for a tool that takes steps of its own, such as running another agent. */

@@ -23,6 +23,8 @@ export interface Client extends Visitor {
   readonly signal: AbortSignal;
   /** The least isolation that policy accepts for this call. */
   sandbox?: Tier;
+  /** How many calls the one that runs the code is nested in. */
+  readonly depth?: number;
   /** Told before code that can write in the workspace starts. */
   mayWrite?(resource: string): Promise<void>;
 }
@@ -49,7 +51,8 @@ export class Sandboxes {
   readonly #options: SandboxOptions;
   readonly #tiers: Tiers;
   readonly #programs: FairSemaphore;
-  readonly #scripts = new FairSemaphore(SCRIPTS_AT_ONCE);
+  /** By depth: a script keeps its slot while it waits for a call, and that call may run a script too. */
+  readonly #scripts = new Map<number, FairSemaphore>();
   readonly #children = new Set<Child>();
 
   constructor(options: SandboxOptions) {
@@ -62,12 +65,15 @@ export class Sandboxes {
 
   /** Runs JavaScript in QuickJS. On a raised tier, QuickJS itself runs inside that tier. */
   async evaluate(script: Script, client: Client): Promise<ScriptResult> {
-    await this.#scripts.acquire(client.user, client.signal);
+    const { depth = 0 } = client;
+    const slots = this.#scripts.get(depth) ?? new FairSemaphore(SCRIPTS_AT_ONCE);
+    this.#scripts.set(depth, slots);
+    await slots.acquire(client.user, client.signal);
     try {
       const engine = await this.#engineFor(client);
       return await runScript(engine, script, this.limits, client.signal);
     } finally {
-      this.#scripts.release();
+      slots.release();
     }
   }
 

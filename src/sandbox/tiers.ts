@@ -5,7 +5,10 @@ import type { Launcher } from './launcher.js';
 import type { Workers } from './wasm/engines.js';
 
 /** The kinds of sandbox, from the cheapest to the most apart. */
-export type Tier = 'wasm' | 'process' | 'container';
+export const SANDBOX_TIERS = ['wasm', 'process', 'container'] as const;
+
+/** A kind of sandbox. */
+export type Tier = (typeof SANDBOX_TIERS)[number];
 
 /** Finds out, on first use, which tiers this machine has. */
 export class Tiers {

@@ -88,9 +88,8 @@ describe('a secret', () => {
       },
       { secrets: ['TOKEN'] },
     );
-    const failing = spyTool('failing', 'read', (_, { secrets }) => Promise.reject(new Error(`Bad ${secrets.TOKEN}`)), {
-      secrets: ['TOKEN'],
-    });
+    const fail = (_, { secrets, step }) => step('try', () => Promise.reject(new Error(`Bad ${secrets.TOKEN}`)));
+    const failing = spyTool('failing', 'read', fail, { secrets: ['TOKEN'] });
     const other = spyTool('other', 'read', (_, { secrets }) => void seen.push(secrets));
     const options = {
       tools: [leaky, failing, other],
@@ -114,6 +113,12 @@ describe('a secret', () => {
     for (const form of ['9f8e7d6c5b4a', ...[0, 1, 2].map((skip) => btoa(VALUE.slice(skip)).slice(8, 20))]) {
       expect([told, ...stored].filter((text) => text.includes(form))).toEqual([]);
     }
+  });
+
+  test('is taken out of an error that a tool throws', async () => {
+    const fail = () => Promise.reject(new Error(`Bad ${VALUE}`));
+    const { reach } = await scriptedRuntime([], { tools: [spyTool('fail', 'read', fail)], secrets: { TOKEN: VALUE } });
+    expect(await reach.tools.call('fail')).toMatchObject({ error: { message: 'Bad [secret:TOKEN]' } });
   });
 
   test('is filled in by name, only in its field and for its host', async () => {

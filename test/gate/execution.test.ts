@@ -189,3 +189,12 @@ describe('a result', () => {
     expect(model.requests[1].messages.slice(-2).map(({ text }) => text.isWellFormed())).toEqual([true, true]);
   });
 });
+
+test('arguments that are nested too deep fail their call, and not the task', async () => {
+  const look = spyTool('look', 'read');
+  const nested = (levels) => ({ name: 'look', arguments: `${'{"a":'.repeat(levels)}1${'}'.repeat(levels)}` });
+  const { reach, model } = await scriptedRuntime([nested(64), nested(65), nested(100_000), 'Done.'], { tools: [look] });
+  expect(await reach.run({ input: 'Go' })).toMatchObject({ status: 'completed' });
+  expect(look.calls).toHaveLength(1);
+  expect(lastTold(model)).toContain('nested more than 64 levels');
+});

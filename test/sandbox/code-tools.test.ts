@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { call } from 'agent-reach/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { needsProgram } from '../support/needs.js';
-import { lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { lastTold, latch, openRuntime, scriptedRuntime, spyTool } from '../support/runtime.js';
 import { openProject } from './tools.js';
 
 describe('run_code', () => {
@@ -73,6 +73,17 @@ describe('run_code', () => {
     expect(lookup.calls).toHaveLength(1);
     expect(send.calls.map(({ to }) => to).sort()).toEqual(['a', 'b']);
   });
+
+  test('scripts that hold every slot can still call a tool that runs a script', async () => {
+    const allBegun = latch();
+    const meet = spyTool('meet', 'read', () => (meet.calls.length === 32 ? allBegun.open() : allBegun.opened), {
+      timeoutMs: 60_000,
+    });
+    const reach = await openRuntime({ tools: [meet] });
+    const code = `await tools.meet(); tools.call_function({ language: 'javascript', code: 'const main = () => 7' })`;
+    const results = await Promise.all(Array.from({ length: 32 }, () => reach.tools.call('run_code', { code })));
+    expect(results.map(({ data }) => data)).toEqual(Array(32).fill(7));
+  }, 60_000);
 
   test('a call that the script does not wait for is still made', async () => {
     const { use, at } = await openProject();

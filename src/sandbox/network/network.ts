@@ -1,4 +1,4 @@
-import { addAbortListener } from 'node:events';
+import { untilAborted } from '../../base/until-aborted.js';
 import type { NetworkConfig } from './config.js';
 import { destinationOf } from './hosts.js';
 import type { NetworkRequest } from './request.js';
@@ -38,13 +38,7 @@ export class Network {
     const { signal } = request;
     signal.throwIfAborted();
     // A lookup or a connection attempt cannot be interrupted, so the caller is released without waiting for it.
-    return new Promise((resolve, reject) => {
-      const listener = addAbortListener(signal, () => reject(signal.reason));
-      transport
-        .request(request)
-        .then(resolve, reject)
-        .finally(() => listener[Symbol.dispose]());
-    });
+    return untilAborted(transport.request(request), signal);
   }
 
   /** Ends every connection, and with them any request in flight. */

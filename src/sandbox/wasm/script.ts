@@ -1,6 +1,6 @@
-import { addAbortListener } from 'node:events';
 import type { Failure } from '../../base/error.js';
 import { type Json, parseJson } from '../../base/json.js';
+import { untilAborted } from '../../base/until-aborted.js';
 import type { ToolResult } from '../../journal/tool-result.js';
 import { breach, type Limits, MB } from '../limits.js';
 import type { Engine, Order, Report } from './protocol.js';
@@ -40,15 +40,10 @@ export async function runScript(
   signal: AbortSignal,
 ): Promise<ScriptResult> {
   const run = new ScriptRun(engine, script, limits);
-  let listener: Disposable | undefined;
   try {
     signal.throwIfAborted();
-    return await new Promise((resolve, reject) => {
-      listener = addAbortListener(signal, () => reject(signal.reason));
-      run.toEnd().then(resolve, reject);
-    });
+    return await untilAborted(run.toEnd(), signal);
   } finally {
-    listener?.[Symbol.dispose]();
     await run.release();
   }
 }
