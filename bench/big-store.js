@@ -93,6 +93,9 @@ const CALLS = {
   "a user's usage": () => reach.usage({ user }),
   'usage of a quiet day': () => reach.usage({ since: tomorrow }),
   'all usage': () => reach.usage(),
+  'all usage by user, tool and day': () => reach.usage({ by: ['user', 'tool', 'day'] }),
+  "a user's overview": () => reach.activity.overview({ user, hours: 744 }),
+  'the overview of all': () => reach.activity.overview({ hours: 744 }),
 };
 const table = {};
 for (const [name, work] of Object.entries(CALLS)) table[name] = { 'CPU ms': await time(work) };

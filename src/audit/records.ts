@@ -1,5 +1,5 @@
 import type { Sql } from '../store/database.js';
-import type { TaskRow } from '../store/tasks.js';
+import { SELECT_TASKS, type TaskRow } from '../store/tasks.js';
 import type { ChainRow } from './chain-check.js';
 
 const PAGE = 200;
@@ -10,7 +10,7 @@ export async function* taskPages(
   condition = '1 = 1',
   ...values: (string | number)[]
 ): AsyncGenerator<TaskRow[]> {
-  const select = `SELECT * FROM tasks WHERE number > ? AND (${condition}) ORDER BY number LIMIT ${PAGE}`;
+  const select = `${SELECT_TASKS} WHERE number > ? AND (${condition}) ORDER BY number LIMIT ${PAGE}`;
   for (let after: number | undefined = 0; after !== undefined; ) {
     const page: TaskRow[] = await sql.query(select, after, ...values);
     if (page.length > 0) yield page;

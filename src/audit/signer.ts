@@ -71,12 +71,13 @@ export class Signer {
 
   #create(): KeyObject {
     const pem = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
-    mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
     try {
+      mkdirSync(dirname(this.file), { recursive: true, mode: 0o700 });
       // Unlike a rename, a link never replaces the key of a process that was quicker.
       place(this.file, pem.toString(), linkSync);
     } catch (error) {
-      if (!existsSync(this.file)) throw error;
+      if (!existsSync(this.file))
+        throw unusable(this.file, error, 'Set `data` or `audit.key` to a place that this user can write.');
     }
     return this.#load() as KeyObject;
   }
@@ -86,9 +87,13 @@ function read<T>(file: string, parse: (text: string) => T): T | undefined {
   try {
     return existsSync(file) ? parse(readFileSync(file, 'utf8')) : undefined;
   } catch (cause) {
-    const message = `The audit's file ${file} cannot be used: ${messageOf(cause)}`;
-    throw new ReachError({ code: 'audit_key_unusable', message, hint: 'Restore it from a backup.' }, { cause });
+    throw unusable(file, cause, 'Restore it from a backup.');
   }
+}
+
+function unusable(file: string, cause: unknown, hint: string): ReachError {
+  const message = `The audit's file ${file} cannot be used: ${messageOf(cause)}`;
+  return new ReachError({ code: 'audit_key_unusable', message, hint }, { cause });
 }
 
 function place(file: string, content: string, move: (from: string, to: string) => void): void {

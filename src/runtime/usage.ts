@@ -1,9 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { parse } from '../config/parse.js';
-import { estimateTokens } from '../models/tokens.js';
+import { type ModelCalls, QUARTER_MS, type Summary, type ToolCalls } from '../journal/summary.js';
 import type { Sql } from '../store/database.js';
-import { type UsageEvent, usageEvents } from '../store/usage-events.js';
+import { summaries } from '../store/summaries.js';
 
 const dimensionSchema = z.enum(['user', 'agent', 'model', 'tool', 'day']);
 const daySchema = z.iso.date('Expected a day such as 2027-01-31');
@@ -54,29 +53,72 @@ export interface UsageReport {
 export async function usageReport(sql: Sql, query: UsageQuery): Promise<UsageReport> {
   const { by, since, until, ...whose } = parse(querySchema, query, 'the query', 'invalid_request');
   const period = { since: since ? startOf(since, 0) : 0, before: until ? startOf(until, 1) : Number.MAX_SAFE_INTEGER };
+  const inPeriod = (quarter: number): boolean =>
+    quarter * QUARTER_MS >= period.since && quarter * QUARTER_MS < period.before;
   const total = new Tally({});
-  const groups = new Map<string, Tally>();
-  for await (const page of usageEvents(sql, { ...whose, ...period })) {
-    for (const call of page) {
-      total.add(call);
-      const names = by.map((dimension) => nameOf(call, dimension));
-      // A tool call has no model and a model call no tool, so it is in no group of those.
-      if (names.includes(undefined) && !(by.includes('model') && by.includes('tool'))) continue;
-      const key = names.join('\0');
-      const group = groups.get(key) ?? new Tally(Object.fromEntries(by.map((dimension, at) => [dimension, names[at]])));
-      groups.set(key, group);
-      group.add(call);
+  const groups = new Groups(by);
+
+  for await (const page of summaries(sql, { ...whose, ...period })) {
+    for (const task of page) {
+      const [, , , , , , models, tools] = task;
+      for (const calls of models) {
+        if (!inPeriod(calls[1])) continue;
+        total.addModel(task, calls);
+        groups.of(task, 'model', calls)?.addModel(task, calls);
+      }
+      for (const calls of tools) {
+        if (!inPeriod(calls[1])) continue;
+        total.addTool(task, calls);
+        groups.of(task, 'tool', calls)?.addTool(task, calls);
+      }
     }
-    // The embedded store answers without yielding, and running tasks must not wait for a whole report.
-    await setImmediate();
   }
-  const items = [...groups].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, group]) => group.row);
-  return { items, total: total.row };
+  return { items: groups.rows(), total: total.row };
 }
 
+class Groups {
+  readonly #by: Dimension[];
+  readonly #tallies = new Map<string, Tally>();
+  readonly #days = new Map<number, string>();
+
+  constructor(by: Dimension[]) {
+    this.#by = by;
+  }
+
+  /** The group of some calls. Those of a tool have no model, so they are in no group of a report by model alone. */
+  of([user, agent]: Summary, kind: 'model' | 'tool', [name, quarter]: ModelCalls | ToolCalls): Tally | undefined {
+    const by = this.#by;
+    if (by.includes(kind === 'model' ? 'tool' : 'model') && !by.includes(kind)) return undefined;
+    const day = this.#dayOf(quarter);
+    const names = kind === 'model' ? { user, agent, day, model: name } : { user, agent, day, tool: name };
+    const key = by.map((dimension) => names[dimension]).join('\0');
+    let tally = this.#tallies.get(key);
+    if (!tally) {
+      tally = new Tally(Object.fromEntries(by.map((dimension) => [dimension, names[dimension]])));
+      this.#tallies.set(key, tally);
+    }
+    return tally;
+  }
+
+  rows(): UsageRow[] {
+    return [...this.#tallies].sort(([one], [other]) => (one < other ? -1 : 1)).map(([, { row }]) => row);
+  }
+
+  #dayOf(quarter: number): string {
+    let day = this.#days.get(quarter);
+    if (day === undefined) {
+      const at = quarter * QUARTER_MS;
+      day = new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+      this.#days.set(quarter, day);
+    }
+    return day;
+  }
+}
+
+/** It must be given each task's calls together. */
 class Tally {
   readonly row: UsageRow;
-  #lastTask = '';
+  #lastTask: Summary | undefined;
 
   constructor(names: Partial<Record<Dimension, string>>) {
     const tokens = { inputTokens: 0, cachedTokens: 0, outputTokens: 0, reasoningTokens: 0 };
@@ -84,41 +126,29 @@ class Tally {
     this.row = { ...names, tasks: 0, modelCalls: 0, ...tokens, cost: 0, knownCost: 0, ...tools };
   }
 
-  add({ task, event }: UsageEvent): void {
-    const { row } = this;
-    if (task !== this.#lastTask) row.tasks++;
-    this.#lastTask = task;
-    if (event.type === 'tool.finished') {
-      const result = event.text ?? event.error?.message ?? event.data ?? '';
-      row.toolCalls++;
-      if (event.status !== 'ok') row.toolFailures++;
-      row.toolSeconds += event.durationMs / 1000;
-      row.resultTokens += estimateTokens(typeof result === 'string' ? result : JSON.stringify(result));
-      return;
-    }
-    const { usage } = event.reply;
-    row.modelCalls++;
-    row.inputTokens += usage.inputTokens;
-    row.cachedTokens += usage.cachedTokens ?? 0;
-    row.outputTokens += usage.outputTokens;
-    row.reasoningTokens += usage.reasoningTokens ?? 0;
-    row.knownCost += usage.cost ?? 0;
-    row.cost = row.cost === null || usage.cost === undefined ? null : row.knownCost;
+  addModel(task: Summary, [, , calls, input, cached, output, reasoning, cost, unpriced]: ModelCalls): void {
+    const row = this.#rowWith(task);
+    row.modelCalls += calls;
+    row.inputTokens += input;
+    row.cachedTokens += cached;
+    row.outputTokens += output;
+    row.reasoningTokens += reasoning;
+    row.knownCost += cost;
+    row.cost = row.cost === null || unpriced > 0 ? null : row.knownCost;
   }
-}
 
-function nameOf({ user, agent, event }: UsageEvent, dimension: Dimension): string | undefined {
-  switch (dimension) {
-    case 'user':
-      return user;
-    case 'agent':
-      return agent;
-    case 'model':
-      return event.type === 'model.finished' ? event.reply.model : undefined;
-    case 'tool':
-      return event.type === 'tool.finished' ? event.name : undefined;
-    case 'day':
-      return new Date(event.at - new Date(event.at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  addTool(task: Summary, [, , calls, failures, ms, tokens]: ToolCalls): void {
+    const row = this.#rowWith(task);
+    row.toolCalls += calls;
+    row.toolFailures += failures;
+    row.toolSeconds += ms / 1000;
+    row.resultTokens += tokens;
+  }
+
+  #rowWith(task: Summary): UsageRow {
+    if (task !== this.#lastTask) this.row.tasks++;
+    this.#lastTask = task;
+    return this.row;
   }
 }
 

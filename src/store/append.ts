@@ -1,4 +1,5 @@
 import type { StoredEvent } from '../journal/events.js';
+import { summaryOf } from '../journal/summary.js';
 import { isFinal, type TaskStatus } from '../journal/task.js';
 import type { Sql } from './database.js';
 import { announce, IS_ANNOUNCED } from './outbox.js';
@@ -24,6 +25,8 @@ export interface Append {
   agent: string;
   thread: string | undefined;
   entries: Entry[];
+  /** The task's whole journal, which at the end of a run ends with these entries. */
+  events: readonly StoredEvent[];
   artifacts: { id: string; content: string }[];
 }
 
@@ -31,7 +34,8 @@ export interface Append {
 export type AppendResult = 'stored' | 'stale' | 'answered';
 
 /** Appends events under a lease, and brings the tables that index the journal in line with them. */
-export async function append(sql: Sql, { lease, entries, artifacts }: Append): Promise<AppendResult> {
+export async function append(sql: Sql, added: Append): Promise<AppendResult> {
+  const { lease, entries, artifacts } = added;
   const first = entries[0]?.event;
   const ours = first?.type === 'task.submitted' ? await createTask(sql, lease, first) : await holds(sql, lease);
   if (!ours) return 'stale';
@@ -44,7 +48,7 @@ export async function append(sql: Sql, { lease, entries, artifacts }: Append): P
   for (const { event, payload, hash } of entries) {
     const { seq, at, type, path } = event;
     await sql.execute(INSERT_EVENT, lease.task, seq, at, type, path, payload, hash);
-    if (isIndexed(event) && !(await indexEvent(sql, lease, event))) return 'answered';
+    if (isIndexed(event) && !(await indexEvent(sql, added, event))) return 'answered';
   }
   return 'stored';
 }
@@ -55,9 +59,10 @@ export function isIndexed({ type, copied }: StoredEvent): boolean {
 }
 
 /** Makes those changes. Gives false for a task that was about to wait, which is its run's last event, but has mail. */
-export async function indexEvent(sql: Sql, lease: Lease, event: StoredEvent): Promise<boolean> {
+export async function indexEvent(sql: Sql, added: Append, event: StoredEvent): Promise<boolean> {
+  const { lease } = added;
   if (event.type === 'task.waiting' && (await hasMail(sql, lease.task))) return false;
-  await index(sql, lease.task, event);
+  await index(sql, added, event);
   if (IS_ANNOUNCED.has(event.type)) await announce(sql, lease, event);
   return true;
 }
@@ -90,16 +95,17 @@ async function hasMail(sql: Sql, task: string): Promise<boolean> {
   return rows.length > 0;
 }
 
-function index(sql: Sql, task: string, event: StoredEvent): Promise<unknown> | undefined {
+function index(sql: Sql, added: Append, event: StoredEvent): Promise<unknown> | undefined {
+  const { task } = added.lease;
   switch (event.type) {
     case 'task.started':
-      return sql.execute("UPDATE tasks SET status = 'running' WHERE id = ?", task);
+      return sql.execute("UPDATE tasks SET status = 'running', stopped_at = NULL, summary = NULL WHERE id = ?", task);
     case 'task.waiting':
-      return release(sql, task, 'waiting');
+      return release(sql, added, 'waiting', event);
     case 'task.interrupted':
-      return release(sql, task, 'queued');
+      return release(sql, added, 'queued', event);
     case 'task.finished':
-      return release(sql, task, event.status, event.tainted);
+      return release(sql, added, event.status, event);
     case 'approval.requested':
       return sql.execute("INSERT INTO inbox VALUES (?, ?, ?, 'approval', NULL)", event.id, task, event.seq);
     case 'question.asked':
@@ -112,10 +118,16 @@ function index(sql: Sql, task: string, event: StoredEvent): Promise<unknown> | u
   }
 }
 
-async function release(sql: Sql, task: string, status: TaskStatus, tainted?: true): Promise<void> {
+/** Gives up the lease with a run's last event. */
+async function release(
+  sql: Sql,
+  { lease: { task }, events }: Append,
+  status: TaskStatus,
+  { at, tainted }: { at: number; tainted?: true },
+): Promise<void> {
   await sql.execute(
-    'UPDATE tasks SET status = ?, tainted = ?, holder = NULL, epoch = epoch + 1 WHERE id = ?',
-    ...[status, tainted ? 1 : 0, task],
+    'UPDATE tasks SET status = ?, tainted = ?, stopped_at = ?, summary = ?, holder = NULL, epoch = epoch + 1 WHERE id = ?',
+    ...[status, tainted ? 1 : 0, at, JSON.stringify(summaryOf(task, events)), task],
   );
   if (isFinal(status)) await sql.execute('DELETE FROM inbox WHERE task = ?', task);
 }

@@ -27,7 +27,9 @@ export interface TaskFilter {
   status?: TaskStatus;
 }
 
-const SELECT = 'SELECT number, id, owner, agent, thread, origin, status, holder, epoch, created_at FROM tasks';
+/** The start of a query for rows. */
+export const SELECT_TASKS =
+  'SELECT number, id, owner, agent, thread, origin, status, holder, epoch, created_at FROM tasks';
 const UNFINISHED = "status IN ('queued', 'running', 'waiting')";
 
 /** Finds tasks and hands out their leases. */
@@ -41,7 +43,7 @@ export class Tasks {
   }
 
   async get(id: string): Promise<TaskRow | undefined> {
-    const [row] = await this.#sql.query<TaskRow>(`${SELECT} WHERE id = ?`, id);
+    const [row] = await this.#sql.query<TaskRow>(`${SELECT_TASKS} WHERE id = ?`, id);
     return row;
   }
 
@@ -54,13 +56,13 @@ export class Tasks {
       'thread = ?': thread,
       'status = ?': status,
     });
-    return this.#sql.query(`${SELECT} WHERE ${sql} ORDER BY number DESC LIMIT ?`, ...values, limit);
+    return this.#sql.query(`${SELECT_TASKS} WHERE ${sql} ORDER BY number DESC LIMIT ?`, ...values, limit);
   }
 
   /** The task whose turn it is on a user's thread: the oldest that has not ended. */
   async front(user: string, thread: string): Promise<TaskRow | undefined> {
     const [row] = await this.#sql.query<TaskRow>(
-      `${SELECT} WHERE owner = ? AND thread = ? AND ${UNFINISHED} ORDER BY number LIMIT 1`,
+      `${SELECT_TASKS} WHERE owner = ? AND thread = ? AND ${UNFINISHED} ORDER BY number LIMIT 1`,
       user,
       thread,
     );
@@ -75,7 +77,7 @@ export class Tasks {
 
   /** The tasks that should be making progress, oldest first. */
   unsettled(): Promise<TaskRow[]> {
-    return this.#sql.query(`${SELECT} WHERE status IN ('queued', 'running') ORDER BY number`);
+    return this.#sql.query(`${SELECT_TASKS} WHERE status IN ('queued', 'running') ORDER BY number`);
   }
 
   /** Whether some other live runtime has the task's lease. */

@@ -1,11 +1,11 @@
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { call } from 'agent-reach/testing';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { chainFault } from '#internal/audit/chain-check.js';
 import { digest, link } from '#internal/journal/chain.js';
+import { embeddedOnly, inStore } from '../support/database.js';
 import { collect, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 const SCRIPT = [
@@ -20,7 +20,7 @@ function open(folder, options = {}) {
   return scriptedRuntime(({ turn }) => SCRIPT[turn % 3], { tools, policy, folder, embedder: 'none', ...options });
 }
 
-/** Two tasks, each signed by a runtime of its own, and a connection by which to tamper with them. */
+/** Two tasks, each signed by a runtime of its own. */
 async function recorded() {
   const folder = scratchFolder();
   const ids = [];
@@ -29,10 +29,7 @@ async function recorded() {
     ids.push((await reach.run({ input: 'Go', user })).id);
     await reach.close();
   }
-  const data = join(folder, '.reach');
-  const database = new DatabaseSync(join(data, 'reach.db'));
-  onTestFinished(() => database.close());
-  return { folder, data, database, ids };
+  return { folder, data: join(folder, '.reach'), ids };
 }
 
 /** Numbers and hashes rows afresh, as someone who knows the format would. */
@@ -45,12 +42,14 @@ function rechained(task, rows) {
   });
 }
 
-function rewrite(database, task, change) {
-  const rows = database.prepare('SELECT * FROM events WHERE task = ? ORDER BY seq').all(task);
-  database.prepare('DELETE FROM events WHERE task = ?').run(task);
-  for (const { seq, at, type, path, payload, hash } of change(rows)) {
-    database.prepare('INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)').run(task, seq, at, type, path, payload, hash);
-  }
+async function rewrite(folder, task, change) {
+  const rows = await inStore(folder, `SELECT * FROM events WHERE task = '${task}' ORDER BY seq`);
+  const changed = change(rows.map((row) => ({ ...row, seq: Number(row.seq) })));
+  const values = changed.map(
+    (row) => `(${Object.values(row).map((value) => `'${`${value}`.replaceAll("'", "''")}'`)})`,
+  );
+  await inStore(folder, `DELETE FROM events WHERE task = '${task}'`);
+  await inStore(folder, `INSERT INTO events VALUES ${values}`);
 }
 
 const EDITS = {
@@ -94,8 +93,8 @@ describe('verify', () => {
 
   describe.each(Object.entries(EDITS))('finds an event that was %s', (_, edit) => {
     test.each(['as they were', 'recomputed'])('with the hashes %s', async (hashes) => {
-      const { folder, database, ids } = await recorded();
-      rewrite(database, ids[0], (rows) => (hashes === 'recomputed' ? rechained(ids[0], edit(rows)) : edit(rows)));
+      const { folder, ids } = await recorded();
+      await rewrite(folder, ids[0], (rows) => (hashes === 'recomputed' ? rechained(ids[0], edit(rows)) : edit(rows)));
       expect(await faultsIn(folder)).toMatchObject([{ task: ids[0] }]);
     });
   });
@@ -104,7 +103,10 @@ describe('verify', () => {
     "DELETE FROM events WHERE task IN (SELECT id FROM tasks WHERE owner = 'cy'); DELETE FROM tasks WHERE owner = 'cy'";
 
   test.each([
-    ['artifact_changed', "UPDATE artifacts SET content = x'00' WHERE length(content) > 9000 AND owner = 'cy'"],
+    [
+      'artifact_changed',
+      "UPDATE artifacts SET content = substr(content, 2) WHERE length(content) > 9000 AND owner = 'cy'",
+    ],
     ['artifact_missing', "DELETE FROM artifacts WHERE length(content) > 9000 AND owner = 'cy'"],
     ['task_changed', "UPDATE tasks SET owner = 'eve' WHERE owner = 'cy'"],
     ['task_missing', DELETE_LAST],
@@ -113,26 +115,30 @@ describe('verify', () => {
     ['checkpoint_missing', `${DELETE_LAST}; DELETE FROM checkpoints WHERE body LIKE '%"previous":"_%,%'`],
     ['checkpoint_missing', 'DELETE FROM checkpoints; DELETE FROM events; DELETE FROM tasks'],
   ])('finds %s after %s, and still does after more work', async (code, statement) => {
-    const { folder, database } = await recorded();
-    database.exec(statement);
+    const { folder } = await recorded();
+    for (const each of statement.split(';')) await inStore(folder, each);
     const { reach } = await open(folder);
     expect((await reach.audit.verify()).faults.map((fault) => fault.code)).toContain(code);
     await reach.run({ input: 'Go', user: 'dee' });
     expect((await reach.audit.verify()).faults.map((fault) => fault.code)).toContain(code);
   });
 
-  test('finds a data folder that was put back to an older copy, key and all, by a head kept elsewhere', async () => {
-    const { folder, data } = await recorded();
-    const copy = scratchFolder();
-    cpSync(data, join(copy, '.reach'), { recursive: true });
-    const { reach } = await open(folder);
-    await reach.run({ input: 'Go' });
-    const head = JSON.parse((await collect(reach.audit.export())).at(-1));
-    expect([await faultsIn(folder, head), await faultsIn(copy)]).toEqual([[], []]);
-    expect(await faultsIn(copy, head)).toMatchObject([{ code: 'checkpoint_missing' }]);
-  });
+  test(
+    'finds a data folder that was put back to an older copy, key and all, by a head kept elsewhere',
+    embeddedOnly,
+    async () => {
+      const { folder, data } = await recorded();
+      const copy = scratchFolder();
+      cpSync(data, join(copy, '.reach'), { recursive: true });
+      const { reach } = await open(folder);
+      await reach.run({ input: 'Go' });
+      const head = JSON.parse((await collect(reach.audit.export())).at(-1));
+      expect([await faultsIn(folder, head), await faultsIn(copy)]).toEqual([[], []]);
+      expect(await faultsIn(copy, head)).toMatchObject([{ code: 'checkpoint_missing' }]);
+    },
+  );
 
-  test('does not pass without the key', async () => {
+  test('does not pass without the key', embeddedOnly, async () => {
     const { folder, data } = await recorded();
     rmSync(join(data, 'audit.key'));
     expect((await faultsIn(folder))[0]).toMatchObject({ code: 'key_changed' });
@@ -176,7 +182,7 @@ test('an export holds all that it takes to check the chain elsewhere', async () 
 });
 
 describe('erasing', () => {
-  test('a user leaves tombstones, and nothing of theirs on disk', async () => {
+  test('a user leaves tombstones, and nothing of theirs on disk', embeddedOnly, async () => {
     const folder = scratchFolder();
     const { reach } = await open(folder, { policy: {} });
     const user = 'zhaoling';
@@ -214,8 +220,8 @@ describe('erasing', () => {
   });
 
   test('by age spares a task that was backdated', async () => {
-    const { folder, database, ids } = await recorded();
-    rewrite(database, ids[0], (rows) =>
+    const { folder, ids } = await recorded();
+    await rewrite(folder, ids[0], (rows) =>
       rechained(
         ids[0],
         rows.map((row) => ({ ...row, at: 1 })),

@@ -1,8 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, onTestFinished, test } from 'vitest';
-import { openRuntime, scratchFolder } from '../support/runtime.js';
+import { serve } from '../network/serve.js';
+import { embeddedOnly } from '../support/database.js';
+import { openRuntime, scratchFolder, scriptedRuntime } from '../support/runtime.js';
 
 const fileIn = (folder) => join(folder, '.reach', 'reach.db');
 
@@ -12,7 +14,7 @@ function inspect(folder) {
   return database;
 }
 
-test('a store from a newer version is refused by name, untouched', async () => {
+test('a store from a newer version is refused by name, untouched', embeddedOnly, async () => {
   const folder = scratchFolder();
   await (await openRuntime({}, folder)).close();
   const database = inspect(folder);
@@ -27,7 +29,7 @@ test('a store from a newer version is refused by name, untouched', async () => {
   expect(readFileSync(fileIn(folder)).equals(before)).toBe(true);
 });
 
-test('a data folder that cannot be made, or a file that is no store, is named with its fix', async () => {
+test('a data folder that cannot be made, or a file that is no store, is named with its fix', embeddedOnly, async () => {
   const folder = scratchFolder();
   writeFileSync(join(folder, 'file'), '');
   await expect(openRuntime({ data: join(folder, 'file', 'data') })).rejects.toMatchObject({
@@ -38,4 +40,18 @@ test('a data folder that cannot be made, or a file that is no store, is named wi
   await (await openRuntime({}, folder)).close();
   writeFileSync(fileIn(folder), 'not a database '.repeat(100));
   await expect(openRuntime({}, folder)).rejects.toMatchObject({ code: 'store_damaged' });
+});
+
+test('without its key, a webhook says why it is not sent', embeddedOnly, async () => {
+  const folder = scratchFolder();
+  const receiver = await serve((_, response) => response.end());
+  const first = await openRuntime({}, folder);
+  const { id } = await first.webhooks.create({ url: receiver.url });
+  await first.close();
+  rmSync(join(folder, '.reach', 'audit.key'));
+
+  const { reach } = await scriptedRuntime(['Done.'], { folder });
+  await reach.run({ input: 'Work' });
+  await reach.webhooks.deliverDue();
+  expect(await reach.webhooks.undelivered(id)).toMatchObject([{ error: expect.stringContaining('audit key') }]);
 });

@@ -42,6 +42,9 @@ test('a commit that fails stops the task before its side effect, and it can be r
   const handle = await reach.submit({ input: 'Go' });
   await expect(handle.wait()).rejects.toThrow(/unique/i);
   expect(save.calls).toEqual([]);
+  // Whoever comes later hears of it too, and does not wait for a run that is over.
+  await expect(collect(handle.events())).rejects.toThrow(/unique/i);
+  await expect(handle.wait()).rejects.toThrow(/unique/i);
 
   await inStore(folder, 'DROP INDEX broken');
   await handle.resume();

@@ -1,9 +1,7 @@
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import OpenAI from 'openai';
 import { expect, test } from 'vitest';
 import { serve } from '../network/serve.js';
-import { embeddedOnly, inStore } from '../support/database.js';
+import { inStore } from '../support/database.js';
 import { scriptedRuntime } from '../support/runtime.js';
 
 const CONFIGURED = `whsec_${'c'.repeat(44)}`;
@@ -49,17 +47,6 @@ test('a webhook whose URL was changed in the database is not sent', async () => 
   await reach.webhooks.deliverDue();
   expect(await reach.webhooks.undelivered(webhook.id)).toMatchObject([{ error: expect.stringContaining('changed') }]);
   expect(receiver.requests).toEqual([]);
-});
-
-test('without its key, a webhook says why it is not sent', embeddedOnly, async () => {
-  const { reach: first, folder, webhook, open } = await withWebhook();
-  await first.close();
-  rmSync(join(folder, '.reach', 'audit.key'));
-
-  const { reach } = await open({ folder });
-  await reach.run({ input: 'Work' });
-  await reach.webhooks.deliverDue();
-  expect(await reach.webhooks.undelivered(webhook.id)).toMatchObject([{ error: expect.stringContaining('audit key') }]);
 });
 
 test('the push of a task goes when that task is erased', async () => {

@@ -6,7 +6,7 @@ import { createDatabase, query } from './postgres.js';
 /** The server's URL, in the `postgres` project. Elsewhere stores are embedded. */
 const POSTGRES = inject('postgres');
 
-/** The options of a test that works on the SQLite file itself, or starts programs that do. */
+/** The options of a test that works on the SQLite file, or counts on there being no workers or cluster. */
 export const embeddedOnly = { skip: Boolean(POSTGRES) };
 
 const databases = new Map();

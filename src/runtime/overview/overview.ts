@@ -1,12 +1,19 @@
 import { parse } from '../../config/parse.js';
+import type { ModelCalls, Summary, Trouble } from '../../journal/summary.js';
 import type { Sql } from '../../store/database.js';
-import { type Digest, digestsSince } from './digests.js';
+import { summaries } from '../../store/summaries.js';
 import { type Figures, type Overview, type OverviewQuery, overviewQuery } from './schema.js';
 
 const BUCKETS = 30;
 const MOST_LISTED = 20;
 /** Every task is queued for an instant. It counts as waiting its turn only from this long. */
 const NOTICEABLE_MS = 250;
+
+/** When each wait in the queue began, and when each ended. */
+interface Waits {
+  starts: number[];
+  ends: number[];
+}
 
 /** Adds up the tasks of the last hours, over time and by agent, model and user. */
 export async function overviewOf(sql: Sql, query: OverviewQuery): Promise<Overview> {
@@ -21,16 +28,25 @@ export async function overviewOf(sql: Sql, query: OverviewQuery): Promise<Overvi
   const buckets = Array.from({ length: BUCKETS }, () => new Tally());
   const by = { agent: new Groups(), model: new Groups(), user: new Groups() };
   const troubles = new Troubles();
-  const waits: [from: number, to: number][] = [];
+  const waits: Waits = { starts: [], ends: [] };
 
-  for await (const page of digestsSince(sql, since, whose)) {
-    for (const task of model === undefined ? page : page.flatMap((each) => withModel(each, model))) {
-      const { createdAt, dequeuedAt = now } = task;
-      const bucket = buckets[bucketOf(createdAt)] as Tally;
-      for (const tally of [total, bucket, by.agent.of(task.agent), by.user.of(task.user)]) tally.add(task);
-      for (const name of new Set(task.calls.map((call) => call.model))) by.model.of(name).add(task, name);
-      troubles.add(task);
-      if (dequeuedAt - createdAt >= NOTICEABLE_MS) waits.push([createdAt, dequeuedAt]);
+  for await (const page of summaries(sql, { ...whose, since })) {
+    const recent = page.filter((task) => task[2] >= since);
+    if (recent.length === 0) break;
+    for (const task of recent) {
+      const [user, agent, createdAt, queuedMs, , , models, , trouble] = task;
+      const calls = model === undefined ? models : callsTo(model, models);
+      if (model !== undefined && calls.length === 0) continue;
+      total.add(task, calls);
+      buckets[bucketOf(createdAt)]?.add(task, calls);
+      by.agent.of(agent).add(task, calls);
+      by.user.of(user).add(task, calls);
+      for (const [name] of calls) by.model.of(name).add(task, callsTo(name, calls));
+      if (trouble) troubles.add(trouble, createdAt);
+      const waitedMs = queuedMs ?? now - createdAt;
+      if (waitedMs < NOTICEABLE_MS) continue;
+      waits.starts.push(createdAt);
+      waits.ends.push(createdAt + waitedMs);
     }
   }
 
@@ -43,24 +59,23 @@ export async function overviewOf(sql: Sql, query: OverviewQuery): Promise<Overvi
   };
 }
 
-function withModel(task: Digest, model: string): Digest[] {
-  const calls = task.calls.filter((call) => call.model === model);
-  return calls.length > 0 ? [{ ...task, calls }] : [];
+function callsTo(model: string, calls: ModelCalls[]): ModelCalls[] {
+  return calls.filter(([name]) => name === model);
 }
 
 /** The most waits that overlap in each bucket. */
-function peaksOf(waits: [number, number][], bucketOf: (at: number) => number): number[] {
-  const changes = waits.flatMap(([from, to]) => [
-    { at: from, by: 1 },
-    { at: to, by: -1 },
-  ]);
+function peaksOf(waits: Waits, bucketOf: (at: number) => number): number[] {
+  const starts = Float64Array.from(waits.starts).sort();
+  const ends = Float64Array.from(waits.ends).sort();
   const peaks: number[] = [];
-  let depth = 0;
-  for (const { at, by } of changes.sort((one, other) => one.at - other.at || one.by - other.by)) {
-    const bucket = bucketOf(at);
-    while (peaks.length <= bucket) peaks.push(depth);
-    depth += by;
-    peaks[bucket] = Math.max(peaks[bucket] ?? 0, depth);
+  for (let started = 0, ended = 0; ended < ends.length; ) {
+    const start = starts[started] ?? Number.POSITIVE_INFINITY;
+    const end = ends[ended] as number;
+    const bucket = bucketOf(Math.min(start, end));
+    while (peaks.length <= bucket) peaks.push(started - ended);
+    if (start < end) started++;
+    else ended++;
+    peaks[bucket] = Math.max(peaks[bucket] ?? 0, started - ended);
   }
   return peaks;
 }
@@ -68,20 +83,23 @@ function peaksOf(waits: [number, number][], bucketOf: (at: number) => number): n
 class Tally {
   readonly sums = { tasks: 0, completed: 0, failed: 0, tokens: 0, cost: 0, unpricedCalls: 0 };
   readonly #seconds: number[] = [];
+  #lastTask: Summary | undefined;
 
-  /** With `onlyModel`, what the task's other models used is left out. */
-  add({ ending, calls }: Digest, onlyModel?: string): void {
+  /** Counts a task with some of its calls, unless it has just been counted. */
+  add(task: Summary, calls: ModelCalls[]): void {
+    if (task === this.#lastTask) return;
+    this.#lastTask = task;
     const { sums } = this;
+    const [, , , , ending, seconds] = task;
     sums.tasks++;
-    for (const { model, usage } of calls) {
-      if (onlyModel !== undefined && model !== onlyModel) continue;
-      sums.tokens += usage.inputTokens + usage.outputTokens;
-      if (usage.cost === undefined) sums.unpricedCalls++;
-      else sums.cost += usage.cost;
+    for (const [, , , inputTokens, , outputTokens, , cost, unpriced] of calls) {
+      sums.tokens += inputTokens + outputTokens;
+      sums.cost += cost;
+      sums.unpricedCalls += unpriced;
     }
-    if (!ending || ending.status === 'cancelled') return;
-    sums[ending.status]++;
-    this.#seconds.push(ending.usage.seconds);
+    if (ending === null || ending === 'cancelled') return;
+    sums[ending]++;
+    this.#seconds.push(seconds);
   }
 
   figures(): Figures {
@@ -106,22 +124,23 @@ class Groups {
   }
 }
 
-/** It must be given the newest tasks first. */
 class Troubles {
-  readonly #failures = new Map<string, Overview['failures'][number]>();
+  readonly #failures = new Map<string, Overview['failures'][number] & { at: number }>();
   readonly #alerts: Overview['alerts'] = [];
 
-  add({ id, ending, alerts }: Digest): void {
-    for (const { at, kind, message } of alerts) this.#alerts.push({ taskId: id, at, kind, message });
-    if (ending?.status !== 'failed') return;
-    const { code } = ending.failure;
-    const { tasks = 0, latest = id } = this.#failures.get(code) ?? {};
-    this.#failures.set(code, { code, tasks: tasks + 1, latest });
+  add({ id, failure: code, alerts }: Trouble, createdAt: number): void {
+    for (const alert of alerts) this.#alerts.push({ taskId: id, ...alert });
+    if (code === undefined) return;
+    const known = this.#failures.get(code) ?? { code, tasks: 0, latest: id, at: createdAt };
+    known.tasks++;
+    if (createdAt > known.at) Object.assign(known, { latest: id, at: createdAt });
+    this.#failures.set(code, known);
   }
 
   worst(): Pick<Overview, 'failures' | 'alerts'> {
+    const commonest = [...this.#failures.values()].sort((one, other) => other.tasks - one.tasks);
     return {
-      failures: [...this.#failures.values()].sort((one, other) => other.tasks - one.tasks).slice(0, MOST_LISTED),
+      failures: commonest.slice(0, MOST_LISTED).map(({ at, ...failure }) => failure),
       alerts: this.#alerts.sort((one, other) => other.at - one.at).slice(0, MOST_LISTED),
     };
   }

@@ -12,7 +12,10 @@ export const TASKS = `
     tainted INTEGER NOT NULL DEFAULT 0, -- Set when the task ends.
     holder TEXT,
     epoch INTEGER NOT NULL,
-    created_at INTEGER NOT NULL
+    created_at INTEGER NOT NULL,
+    -- When its last run stopped, and a fold of its journal for reports, as JSON. Both are null while it runs.
+    stopped_at INTEGER,
+    summary TEXT
   ) STRICT;
   CREATE INDEX tasks_by_owner ON tasks (owner, number);
   CREATE INDEX tasks_by_status ON tasks (status, number);

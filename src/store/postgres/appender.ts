@@ -122,9 +122,9 @@ async function insert(sql: Statements, appends: Append[]): Promise<void> {
   ]);
 }
 
-async function index(sql: Statements, { lease, entries }: Append): Promise<'stored' | 'answered'> {
-  for (const { event } of entries) {
-    if (isIndexed(event) && !(await indexEvent(sql, lease, event))) return 'answered';
+async function index(sql: Statements, added: Append): Promise<'stored' | 'answered'> {
+  for (const { event } of added.entries) {
+    if (isIndexed(event) && !(await indexEvent(sql, added, event))) return 'answered';
   }
   return 'stored';
 }

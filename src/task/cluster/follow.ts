@@ -42,12 +42,14 @@ export async function* followElsewhere(
   for (let heard = FIRST_LOOK; !signal?.aborted; heard = await news.next()) {
     if (scheduler.held(id) && !mirror.midReply) return mirror.seq;
     // The status is read first, so the events are complete up to it.
-    const settled = heard.status && isSettled((await findTask(scheduler, id)).status);
-    if (heard.status && !settled) signals.send('watched', id);
+    const row = heard.status ? await findTask(scheduler, id) : undefined;
+    const settled = row && isSettled(row.status);
+    if (row && !settled) signals.send('watched', id);
     if (heard.status || heard.events) mirror.publish(await scheduler.store.journals.read(id, mirror.seq));
     for (const fragment of heard.fragments) mirror.add(fragment);
     yield* mirror.take();
     if (settled) break;
+    if (row) scheduler.checkNotStranded(row);
   }
   return undefined;
 }
