@@ -6,6 +6,8 @@ const CLUSTER = 'test/cluster/*.test.ts';
 /** These run on both databases. With REACH_TEST_POSTGRES=all, every test that opens a runtime does. */
 const ON_BOTH = [
   'test/store/store.test.ts',
+  'test/store/reports.test.ts',
+  'test/store/webhook-secrets.test.ts',
   'test/task/threads.test.ts',
   'test/memory/search.test.ts',
   'test/server/schedules.test.ts',

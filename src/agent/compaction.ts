@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { ReachError } from '../base/error.js';
 import { head } from '../base/text.js';
+import { estimateTokens } from '../base/tokens.js';
 import { handleOf } from '../gate/excerpt.js';
 import { markExternal } from '../gate/result-text.js';
 import { checkerOf } from '../gate/schema.js';
 import type { Payloads, Summary } from '../journal/events.js';
 import type { Message } from '../journal/message.js';
-import { estimateTokens } from '../models/tokens.js';
 import type { Run } from '../task/run.js';
 import { archiveOf, readArtifact } from '../tools/read-artifact.js';
 import { notesAt } from '../tools/update-notes.js';

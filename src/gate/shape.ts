@@ -1,9 +1,9 @@
 import { failureOf } from '../base/error.js';
 import type { Json } from '../base/json.js';
 import { head } from '../base/text.js';
+import { estimateTokens } from '../base/tokens.js';
 import type { Payloads, StoredEvent } from '../journal/events.js';
 import type { ToolResult } from '../journal/tool-result.js';
-import { estimateTokens } from '../models/tokens.js';
 import { keepImages } from '../task/images.js';
 import type { Run } from '../task/run.js';
 import { firstPart, handleOf, RESULT_CHARS } from './excerpt.js';

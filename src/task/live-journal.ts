@@ -8,7 +8,7 @@ import type { Writer } from '../store/group-commit.js';
 import type { Store } from '../store/store.js';
 import { Feed } from './feed.js';
 
-interface Batch extends Omit<Append, 'agent' | 'thread'> {
+interface Batch extends Omit<Append, 'agent' | 'thread' | 'events'> {
   done: Deferred<AppendResult>;
 }
 
@@ -79,7 +79,7 @@ export class LiveJournal implements Writer {
     // What was gathered behind a failed commit would leave a hole in the chain.
     const { entries = [], artifacts = [] } = this.#broken ? {} : batch;
     const { agent, thread } = this.events[0] as StoredEvent<'task.submitted'>;
-    return { lease: this.lease, agent, thread, entries, artifacts };
+    return { lease: this.lease, agent, thread, entries, events: this.events, artifacts };
   }
 
   stored(result: AppendResult): void {

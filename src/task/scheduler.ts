@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { failureOf, ReachError, runtimeClosed } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
 import { Lines } from '../base/lines.js';
+import { RecentlyUsed } from '../base/recently-used.js';
 import type { Submission, Task } from '../journal/task.js';
 import type { Answer } from '../store/inbox.js';
 import { type Bounds, Shares } from '../store/shares.js';
@@ -14,6 +15,7 @@ import { Execution, type Program } from './execution.js';
 import { keepImages } from './images.js';
 import { LiveJournal } from './live-journal.js';
 import { MailRound } from './mail-round.js';
+import { onceStartIsStored, Takeovers } from './takeovers.js';
 import { ThreadTurns } from './thread-turns.js';
 
 /** What a scheduler needs from the runtime. */
@@ -35,6 +37,7 @@ export interface Held {
 }
 
 const READERS_POLL_MS = 50;
+const MOST_BROKEN = 20_000;
 const NOT_ADMITTED = { code: 'internal', hint: 'Submit the task again.' };
 
 /** Holds leases, admits tasks fairly as slots come free, and runs them. */
@@ -44,6 +47,9 @@ export class Scheduler {
   readonly #slots: FairSemaphore;
   readonly #mailRound: MailRound;
   readonly #threads = new ThreadTurns(this);
+  readonly #takeovers = new Takeovers();
+  /** Why each lease, by task and epoch, was left unreleased. */
+  readonly #broken = new RecentlyUsed<unknown>(MOST_BROKEN);
   readonly #held = new Map<string, Held>();
   readonly #shares: Shares;
   readonly #taking = new Lines();
@@ -71,6 +77,12 @@ export class Scheduler {
 
   held(id: string): Held | undefined {
     return this.#held.get(id);
+  }
+
+  /** Throws the error with which a task's run here ended, if nobody has taken it up since and no worker will. */
+  checkNotStranded(row: TaskRow): void {
+    const error = this.#broken.get(`${row.id} ${row.epoch}`);
+    if (error && !this.isForWorkers(row)) throw error;
   }
 
   /**
@@ -200,7 +212,7 @@ export class Scheduler {
     const journal = new LiveJournal(this.store, lease, await journals.read(id), (await journals.ends(id)).head);
     const execution = new Execution(this.store, journal);
     for (const mail of await inbox.mail(id)) execution.deliver(mail);
-    this.#hold(execution, program);
+    this.#hold(execution, program && row.holder !== null ? onceStartIsStored(program) : program);
   }
 
   async #deliverMail(id: string): Promise<void> {
@@ -214,7 +226,8 @@ export class Scheduler {
     this.#shares.add(execution.task, 1);
     this.watchInbox();
     // Whoever watches the task gets the error; an unwatched task must not take the process down.
-    held.done.catch(() => {});
+    const { task, epoch } = execution.journal.lease;
+    held.done.catch((error) => this.#broken.set(`${task} ${epoch}`, error));
   }
 
   async #drive(execution: Execution, program: Program | undefined): Promise<Task> {
@@ -238,6 +251,7 @@ export class Scheduler {
     const { task, signal } = execution;
     try {
       if (task.thread !== undefined) await this.#threads.awaitTurn(execution);
+      if (execution.journal.lease.epoch > 1) await this.#takeovers.admit(execution);
       if (!this.#slots.tryAcquire()) await this.#slots.acquire(task.user, signal);
       return true;
     } catch (error) {

@@ -79,11 +79,12 @@ export async function* watchTask(
     }
 
     // The status is read first, so the events are complete up to it.
-    const { status } = await findTask(scheduler, id);
+    const row = await findTask(scheduler, id);
     const events = await scheduler.store.journals.read(id, after);
     after = events.at(-1)?.seq ?? after;
     yield* withText(events);
-    if (isSettled(status)) return;
+    if (isSettled(row.status)) return;
+    scheduler.checkNotStranded(row);
     if (!scheduler.held(id)) await sleep(POLL_MS);
   }
 }
@@ -111,6 +112,7 @@ async function outcomeOf(scheduler: Scheduler, { done }: Held): Promise<Task | u
 /** A task as the store has it, if it has ended or waits. */
 export async function readIfSettled(scheduler: Scheduler, id: string): Promise<Task | undefined> {
   const row = await findTask(scheduler, id);
+  scheduler.checkNotStranded(row);
   const task = isSettled(row.status) ? await readTask(scheduler.store, row) : undefined;
   // It may have been answered between the two reads.
   return task && isSettled(task.status) ? task : undefined;

@@ -2,6 +2,7 @@ import { ReachError } from 'agent-reach';
 import { call } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { estimateInputTokens } from '#internal/models/tokens.js';
+import { embeddedOnly } from '../support/database.js';
 import { collect, lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 const GOAL = 'Audit every shelf and report the total';
@@ -150,7 +151,7 @@ describe('a thread', () => {
     expect(model.requests[1].messages).toEqual([{ role: 'user', text: 'New' }]);
   });
 
-  test('drops signed reasoning only when its prompt changes', async () => {
+  test('drops signed reasoning only when its prompt changes', embeddedOnly, async () => {
     const hooks = { afterModel: ({ reply }) => ({ reply: { ...reply, replay: 'signed' } }) };
     const first = await scriptedRuntime(() => 'ok', { hooks });
     await first.reach.run({ input: 'One', thread: 't' });

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ReachError } from 'agent-reach';
 import { call } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
+import { embeddedOnly } from '../support/database.js';
 import { openRuntime, scratchFolder, spyTool } from '../support/runtime.js';
 import { project, trialOf } from './suites.js';
 
@@ -95,7 +96,7 @@ describe('boundaries', () => {
 });
 
 describe('isolation', () => {
-  test("a trial neither sees nor changes the project's files, memory or tasks", async () => {
+  test("a trial neither sees nor changes the project's files, memory or tasks", embeddedOnly, async () => {
     const folder = scratchFolder();
     const real = await openRuntime({ embedder: 'none' }, folder);
     await real.memory.add({ user: 'local', text: 'My code word is walrus' });

@@ -4,6 +4,7 @@ import { call } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { mayReplace } from '#internal/memory/learning/rivalry.js';
 import { sortMessage } from '#internal/memory/learning/statements.js';
+import { embeddedOnly } from '../support/database.js';
 import { latch, scratchFolder, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
 import { topicEmbedder } from './embedder.js';
 
@@ -171,7 +172,7 @@ describe('after a task', () => {
     expect(await reader.kept()).toEqual([]);
   });
 
-  test('a kill between its end and the writing loses nothing', async () => {
+  test('a kill between its end and the writing loses nothing', embeddedOnly, async () => {
     const folder = scratchFolder();
     const program = `
       import { createRuntime } from 'agent-reach';

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { estimateTokens } from '#internal/base/tokens.js';
 import { modelSchema } from '#internal/models/config.js';
 import { PRESETS } from '#internal/models/presets.js';
-import { estimateTokens } from '#internal/models/tokens.js';
 import { openRuntime } from '../support/runtime.js';
 import { ask, DONE, delta, finish, mockModel, mockProvider, openModels, says, stream, usage } from './mock-provider.js';
 

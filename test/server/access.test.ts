@@ -7,6 +7,7 @@ import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { openApiDocument } from '#internal/server/openapi.js';
 import { project, suiteFile } from '../evals/suites.js';
+import { embeddedOnly } from '../support/database.js';
 import { spyTool } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
@@ -101,7 +102,7 @@ describe.each(ROUTES)('$method $path', (route) => {
   });
 });
 
-test('a key is kept only as its hash', async () => {
+test('a key is kept only as its hash', embeddedOnly, async () => {
   const { folder, userOf } = await served([]);
   const { key, keyId } = await userOf('alice');
   const files = readdirSync(join(folder, '.reach')).filter((name) => name.startsWith('reach.db'));

@@ -2,6 +2,7 @@ import { call } from 'agent-reach/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { KILL_TEST_MS, killAt, survivesEveryKill } from '../support/crash.js';
 import { effectsIn, openScenario } from '../support/crash-scenario.js';
+import { embeddedOnly } from '../support/database.js';
 import { latch, openRuntime, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
 
 const mail = new URL('scenarios/mail.js', import.meta.url);
@@ -49,7 +50,7 @@ test('a task that a live runtime holds is not taken from it', async () => {
   expect([model.requests.length, other.model.requests.length]).toEqual([1, 0]);
 });
 
-test('closing leaves tasks to be resumed, and recovery passes over those from a terminal', async () => {
+test('closing leaves tasks to be resumed, and recovery passes over those from a terminal', embeddedOnly, async () => {
   const hang = ({ signal }) => untilAborted(signal);
   const library = await scriptedRuntime(hang);
   const { folder } = library;
