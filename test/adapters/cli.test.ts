@@ -1,25 +1,29 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { cliProject } from '../cli/project.js';
+import { replayProjectAtEnd } from '../support/replays.js';
 import { answer, app, start } from './dify-app.js';
 
 const parrot = stringify(app({ begin: start(), tell: answer('You said {{#sys.query#}}') }));
 
 test('an export as Windows saves it is imported and runs, and a second import overwrites nothing', async () => {
   const saved = Buffer.from(`\ufeff${parrot.replaceAll('\n', '\r\n')}`, 'utf16le');
-  const { json, reach, write, read } = await cliProject({ files: { 'app.yml': saved } });
+  const { json, reach, write, read, folder } = await cliProject({ files: { 'app.yml': saved } });
+  replayProjectAtEnd(join(folder, 'demo'));
   expect(await json('import', 'dify', 'app.yml')).toMatchObject({
     status: 0,
     json: { runnable: true, unsupported: [], needs: [] },
   });
   expect((await json('run', '--config', 'demo/reach.yaml', '你好')).json.output).toBe('You said 你好');
 
-  write('demo/workflow.yaml', 'mine');
+  const edited = `# Mine\n${read('demo/workflow.yaml')}`;
+  write('demo/workflow.yaml', edited);
   expect(await reach('import', 'dify', 'app.yml')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('--out'),
   });
-  expect(read('demo/workflow.yaml')).toBe('mine');
+  expect(read('demo/workflow.yaml')).toBe(edited);
 });
 
 test('a result that is not runnable exits with 1 and says why', async () => {

@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
 import { killAt } from '../support/crash.js';
 import { effectsIn, openScenario } from '../support/crash-scenario.js';
+import { assertStoreReplays } from '../support/replay-tasks.js';
 import { scratchFolder } from '../support/runtime.js';
 
 /**
@@ -27,7 +28,9 @@ async function finish(scenario, folder) {
     const [found] = (await reach.tasks.list()).items;
     const handle = found ? reach.task(found.id) : await reach.submit(request);
     await handle.resume();
-    return { task: await handle.wait(), events: await handle.journal(), asked: model.requests.length };
+    const task = await handle.wait();
+    await assertStoreReplays([(work) => work(reach)]);
+    return { task, events: await handle.journal(), asked: model.requests.length };
   } finally {
     await reach.close();
   }

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { effectsIn, openScenario, seeThrough } from './crash-scenario.js';
+import { assertStoreReplays } from './replay-tasks.js';
 import { scratchFolder } from './runtime.js';
 
 const CHILD = fileURLToPath(new URL('crash-child.js', import.meta.url));
@@ -64,7 +65,7 @@ async function finish(scenario, folder) {
     await handle.resume();
     const task = await seeThrough(reach, handle.id, folder);
     const events = await handle.journal();
-    expect(await handle.replay()).toMatchObject({ same: true });
+    await assertStoreReplays([(work) => work(reach)]);
     return { task, before, events, asked: model.requests.length, effects: effectsIn(folder).sort() };
   } finally {
     await reach.close();

@@ -1,24 +1,45 @@
-import { expect } from 'vitest';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { loadConfig } from 'agent-reach';
+import { onTestFinished, vi } from 'vitest';
+import { assertStoreReplays, idsIn, reopened, tally } from './replay-tasks.js';
 
-/** The ids of the tasks that a runtime is given from now on, through whichever way in. */
-export function noteSubmissions(reach) {
-  const ids = [];
-  const submit = reach.submit.bind(reach);
-  reach.submit = async (request) => {
-    const handle = await submit(request);
-    ids.push(handle.id);
-    return handle;
-  };
-  return ids;
+/** The programs that have used each store in the running test, the latest first. */
+const stores = new Map();
+
+/**
+ * When the test ends, every task in a store must replay under one of the programs named for it here. A test that
+ * changes a program under way, or damages the store, says `replays: false`.
+ */
+export function replayAtEnd(store: string, program, { replays = true } = {}) {
+  const { programs = [], exempt = false } = stores.get(store) ?? {};
+  stores.set(store, { programs: [program, ...programs], exempt: exempt || !replays });
+  // Hooks run last first, so the first of these to run still finds every runtime open.
+  onTestFinished(async () => {
+    const known = stores.get(store);
+    stores.delete(store);
+    if (!known?.exempt) return known && assertStoreReplays(known.programs);
+    // A store that was damaged cannot be counted.
+    if (process.env.REACH_TEST_TALLY) await program(countExempt).catch(() => {});
+  });
 }
 
-/** Each of the tasks that is still in the store replays with no difference. */
-export async function expectReplays(reach, ids) {
-  for (const id of new Set(ids)) {
-    const report = await reach
-      .task(id)
-      .replay()
-      .catch((error) => (error.code === 'task_not_found' ? undefined : Promise.reject(error)));
-    expect(report?.difference, `the replay of task ${id}`).toBeUndefined();
+/** The same for the tasks that `reach` commands run in a folder, with the config as the test leaves it. */
+export function replayProjectAtEnd(folder: string, { env = {}, replays = true } = {}) {
+  const [data, configFile] = [join(folder, '.reach'), join(folder, 'reach.yaml')];
+  const options = async () => ({
+    configFile,
+    project: folder,
+    ...(existsSync(configFile) && (await loadConfig(configFile))),
+  });
+  async function program(work) {
+    if (!existsSync(join(data, 'reach.db'))) return;
+    for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+    await reopened(options)(work).finally(() => vi.unstubAllEnvs());
   }
+  replayAtEnd(data, program, { replays });
+}
+
+async function countExempt(reach) {
+  tally('exempt', (await idsIn(reach)).length);
 }

@@ -5,7 +5,8 @@ import { createRuntime, defineTool } from 'agent-reach';
 import { scriptedModel } from 'agent-reach/testing';
 import { onTestFinished } from 'vitest';
 import { databaseFor } from './database.js';
-import { expectReplays, noteSubmissions } from './replays.js';
+import { reopened } from './replay-tasks.js';
+import { replayAtEnd } from './replays.js';
 
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
@@ -14,14 +15,11 @@ export function scratchFolder() {
   return folder;
 }
 
-/**
- * A runtime that keeps its things in `folder` and is closed when the test ends.
- * Each task that it ran must then replay to the same result, unless the test changes its agents under way.
- */
-export async function openRuntime({ replays = true, ...options } = {}, folder = scratchFolder()) {
+/** A runtime that keeps its things in `folder`. When the test ends, its store is replayed and it is closed. */
+export async function openRuntime({ replays = true, ...given } = {}, folder = scratchFolder()) {
   const places = { data: join(folder, '.reach'), workspace: join(folder, 'workspace') };
-  const reach = await createRuntime({ ...places, database: await databaseFor(folder), ...options });
-  const started = replays ? noteSubmissions(reach) : [];
+  const options = { ...places, database: await databaseFor(folder), ...given };
+  const reach = await createRuntime(options);
   const close = reach.close.bind(reach);
   let closed = false;
   reach.close = (how) => {
@@ -29,8 +27,10 @@ export async function openRuntime({ replays = true, ...options } = {}, folder = 
     return close(how);
   };
   onTestFinished(async () => {
-    if (!closed) await expectReplays(reach, started).finally(close);
+    if (!closed) await close();
   });
+  const program = (work) => (closed ? reopened(() => options)(work) : work(reach));
+  replayAtEnd(options.database ?? options.data, program, { replays });
   return reach;
 }
 

@@ -1,0 +1,54 @@
+import { appendFileSync } from 'node:fs';
+import { createRuntime } from 'agent-reach';
+
+/** With REACH_TEST_TALLY set to a file, each store adds a line to it: `replayed` or `exempt`, and how many tasks. */
+export function tally(outcome, count) {
+  const file = process.env.REACH_TEST_TALLY;
+  if (file && count > 0) appendFileSync(file, `${outcome} ${count}\n`);
+}
+
+/** Every task in a runtime's store, whichever process or way in it came from. */
+export async function idsIn(reach) {
+  const ids = [];
+  let after;
+  do {
+    const { items, next } = await reach.tasks.list({ limit: 1000, after });
+    ids.push(...items.map(({ id }) => id));
+    after = next;
+  } while (after);
+  return ids;
+}
+
+/** A program, as `assertStoreReplays` takes it, whose runtime is opened just for that and takes up no task. */
+export function reopened(options) {
+  return async (work) => {
+    const reach = await createRuntime({ ...(await options()), origin: 'cli' });
+    await work(reach).finally(() => reach.close());
+  };
+}
+
+/**
+ * Throws unless each task in a store replays with no difference under one of the programs that have used the store.
+ * A program is a function that lends its runtime to some work.
+ */
+export async function assertStoreReplays(programs) {
+  let differences;
+  for (const lend of programs) {
+    await lend(async (reach) => {
+      if (!differences) {
+        differences = new Map((await idsIn(reach)).map((id) => [id, []]));
+        tally('replayed', differences.size);
+      }
+      for (const [id, found] of differences) {
+        const report = await reach.task(id).replay().catch(String);
+        if (report.same) differences.delete(id);
+        else found.push(report.difference ?? report);
+      }
+    });
+    if (differences?.size === 0) return;
+  }
+  if (!differences) return;
+  throw new Error(
+    `${differences.size} tasks do not replay. The first: ${JSON.stringify([...differences][0], null, 2)}`,
+  );
+}
