@@ -1,7 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import { createRuntime } from 'agent-reach';
 
-/** With REACH_TEST_TALLY set to a file, each store adds a line to it: `replayed` or `exempt`, and how many tasks. */
+/** A config or store that a test has left so that nothing opens it. */
+const BROKEN = /^(invalid_config|store_(damaged|too_new|not_migrated))$/;
+
+/** With REACH_TEST_TALLY set to a file, each store adds to it how many tasks were `replayed` or `exempt`, or `unopened 1`. */
 export function tally(outcome, count) {
   const file = process.env.REACH_TEST_TALLY;
   if (file && count > 0) appendFileSync(file, `${outcome} ${count}\n`);
@@ -21,9 +24,11 @@ export async function idsIn(reach) {
 
 /** A program, as `assertStoreReplays` takes it, whose runtime is opened just for that and takes up no task. */
 export function reopened(options) {
+  const open = async () => createRuntime({ ...(await options()), origin: 'cli' });
   return async (work) => {
-    const reach = await createRuntime({ ...(await options()), origin: 'cli' });
-    await work(reach).finally(() => reach.close());
+    const reach = await open().catch((error) => (BROKEN.test(error.code) ? undefined : Promise.reject(error)));
+    if (reach) await work(reach).finally(() => reach.close());
+    else tally('unopened', 1);
   };
 }
 
