@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { call } from 'agent-reach/testing';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { mayReplace } from '#internal/memory/learning/rivalry.js';
 import { sortMessage } from '#internal/memory/learning/statements.js';
 import { embeddedOnly } from '../support/database.js';
 import { latch, scratchFolder, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
 import { topicEmbedder } from './embedder.js';
+import { mapStore } from './map-store.js';
 
 const user = 'local';
 const LONG_ANSWER = `Solar panels last about 25 years. ${'More detail follows. '.repeat(40)}`;
@@ -172,6 +173,22 @@ describe('after a task', () => {
     expect(await reader.kept()).toEqual([]);
   });
 
+  test("one that cannot be stored does not hold up another user's", async () => {
+    vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    onTestFinished(() => void vi.restoreAllMocks());
+    const store = mapStore();
+    const put = store.put.bind(store);
+    const refused = new Set(['u:ann', 'u:bob']);
+    store.put = (scope, memories) => (refused.has(scope) ? Promise.reject(new Error('No.')) : put(scope, memories));
+    const first = await learner({ memoryStore: store });
+    for (const name of ['ann', 'bob']) await first.reach.run({ input: 'I grow roses.', user: name });
+    await first.reach.close();
+
+    refused.delete('u:bob');
+    const { reach } = await learner({ memoryStore: store, folder: first.folder });
+    expect((await reach.memory.list({ user: 'bob' })).items).toMatchObject([{ text: 'I grow roses.' }]);
+  });
+
   test('a kill between its end and the writing loses nothing', embeddedOnly, async () => {
     const folder = scratchFolder();
     const program = `
@@ -180,7 +197,8 @@ describe('after a task', () => {
       const die = () => process.kill(process.pid, 'SIGKILL');
       const list = async () => ({ items: [], next: null });
       const memoryStore = { list, put: die, remove: die, unembedded: die, setVectors: die, search: die };
-      const reach = await createRuntime({ data: process.argv[1], model: scriptedModel(['Done.']), memoryStore });
+      const agents = { helper: { tools: [], memory: true } };
+      const reach = await createRuntime({ data: process.argv[1], model: scriptedModel(['Done.']), memoryStore, agents });
       await reach.run({ input: 'I grow roses.' });`;
     const { signal } = spawnSync(process.execPath, ['--input-type=module', '-e', program, join(folder, '.reach')]);
     expect(signal).toBe('SIGKILL');
@@ -234,6 +252,17 @@ describe('a review', () => {
       },
       { kind: 'conclusion', text: 'Panels lose 0.5% a year', tainted: true },
     ]);
+  });
+
+  test('keeps its taint, though the plain summary was vouched for meanwhile', async () => {
+    const { opened, open } = latch();
+    const answer = ({ turn }) => (turn === 0 ? call('page') : LONG_ANSWER);
+    const { reach, kept } = await learner({ answer, review: () => opened, tools: [spyTool('page', 'read')] });
+    await reach.run({ input: 'How long do panels last?' });
+    await reach.memory.confirm({ user, id: (await kept())[0].id });
+    open(REVIEW);
+    await expect.poll(kept).toHaveLength(2);
+    expect(await kept()).toMatchObject([{ tainted: true }, { tainted: true }]);
   });
 
   test('that makes no sense leaves the plain summary, and one of something forgotten brings nothing back', async () => {

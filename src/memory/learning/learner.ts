@@ -81,17 +81,19 @@ export class Learner {
 
   async #noteDue(task?: string): Promise<Job[]> {
     const jobs = await this.#backlog.due(task);
-    for (const job of jobs.filter(({ noted }) => !noted)) {
-      const harvest = await this.#harvest(job);
-      if (harvest) {
-        const { task, facts, confirmed, summary } = harvest;
-        await this.#finder.put(userScope(task.user), [...facts, ...confirmed, ...(summary ? [summary] : [])]);
-      }
-      const mayNeedReview = harvest && (harvest.facts.length > 0 || harvest.lessons.longAnswer !== undefined);
-      job.noted = Boolean(mayNeedReview);
-      await (mayNeedReview ? this.#backlog.markNoted(job.task) : this.#backlog.finish(job.task));
-    }
+    // One job that keeps failing must not hold up those behind it, which may be other users'.
+    for (const job of jobs.filter(({ noted }) => !noted)) await this.#note(job).catch(warn);
     return jobs.filter(({ noted }) => noted);
+  }
+
+  async #note(job: Job): Promise<void> {
+    const harvest = await this.#harvest(job);
+    if (!harvest) return this.#backlog.finish(job.task);
+    const { task, lessons, facts, confirmed, summary } = harvest;
+    await this.#finder.put(userScope(task.user), [...facts, ...confirmed, ...(summary ? [summary] : [])]);
+    if (facts.length === 0 && lessons.longAnswer === undefined) return this.#backlog.finish(job.task);
+    await this.#backlog.markNoted(job.task);
+    job.noted = true;
   }
 
   #startReviewing(job: Job): void {
@@ -149,7 +151,8 @@ export class Learner {
     if (older.length > 0) review.facts = { fresh: facts.map(({ id }) => id), older };
     if (lessons.longAnswer && lessons.summary && summary) {
       const text = head(lessons.longAnswer, LONGEST_REVIEWED_ANSWER);
-      review.answer = { text, summaryId: summary.id, summary: lessons.summary, confidence: order.confidence };
+      const { id: summaryId, tainted } = summary;
+      review.answer = { text, tainted, summaryId, summary: lessons.summary, confidence: order.confidence };
     }
     return review.facts || review.answer ? review : undefined;
   }

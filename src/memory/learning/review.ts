@@ -15,7 +15,7 @@ export interface Review {
   agent: string;
   /** The ids of the task's facts, and of older ones on the same subjects. */
   facts?: { fresh: string[]; older: string[] };
-  answer?: { text: string; summaryId: string; summary: Summary; confidence: number };
+  answer?: { text: string; tainted: boolean; summaryId: string; summary: Summary; confidence: number };
 }
 
 /** Asks a model for JSON, as the step at `run`'s path. Gives nothing if the reply holds none. */
@@ -86,8 +86,10 @@ async function summarise(reviewing: Reviewing, answer: NonNullable<Review['answe
   if (!reply) return 0;
 
   return run.step('keep', async () => {
-    const [memory] = await current(reviewing, [answer.summaryId]);
-    if (!memory) return 0;
+    const [noted] = await current(reviewing, [answer.summaryId]);
+    if (!noted) return 0;
+    // Whoever has vouched for the plain summary meanwhile has not seen what is written here.
+    const memory = { ...noted, tainted: noted.tainted || answer.tainted };
     const summary = { ...brief, ...reply, key_decisions: [...brief.key_decisions, ...reply.key_decisions] };
     const conclusions = reply.conclusions
       .filter((conclusion) => conclusion.confidence >= confidence)
