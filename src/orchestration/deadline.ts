@@ -6,6 +6,8 @@ import { pendingOf } from '../journal/folds.js';
 import type { Run } from '../task/run.js';
 import { anomaly } from './anomaly.js';
 
+/** A cut has a key of its own, since the work may have met another anomaly and gone on. */
+const DEADLINE = 'deadline';
 const LONGEST_SLEEP_MS = 3_600_000;
 const SHORTEST_SLEEP_MS = 20;
 const OVER = new ReachError({ code: 'work_ended', message: 'This piece of work has ended.', hint: 'Stop working.' });
@@ -18,11 +20,12 @@ export async function withinDeadline<T>(
   work: (run: Run) => Promise<T>,
 ): Promise<T> {
   const scope = new AbortController();
-  setMaxListeners(0, scope.signal);
+  // Not 0: on Node 20, undici's `fetch` throws on a signal with that limit.
+  setMaxListeners(Number.POSITIVE_INFINITY, scope.signal);
   const following = addAbortListener(run.signal, () => scope.abort(run.signal.reason));
   const cut = async (inner: Run): Promise<never> => {
     await overdue(inner, started, seconds * 1000);
-    throw anomaly(run, 'deadline', `${started.agent} was cut off at its deadline of ${seconds} s.`);
+    throw anomaly(run.branch(DEADLINE), 'deadline', `${started.agent} was cut off at its deadline of ${seconds} s.`);
   };
   try {
     return await run.within((inner) => Promise.race([cut(inner), work(inner)]), scope.signal);
@@ -33,7 +36,7 @@ export async function withinDeadline<T>(
 }
 
 async function overdue(run: Run, started: StoredEvent, limitMs: number): Promise<void> {
-  while (!run.recorded('anomaly.found')) {
+  while (!run.branch(DEADLINE).recorded('anomaly.found')) {
     const { workedMs, waiting } = clockOf(run, started);
     if (workedMs >= limitMs && !waiting) return;
     await sleep(Math.max(SHORTEST_SLEEP_MS, Math.min(limitMs - workedMs, LONGEST_SLEEP_MS)), run.signal);

@@ -13,7 +13,7 @@ const PATTERNS: Record<PatternName, Pattern> = { plan, supervisor, pipeline, bla
 
 /** Runs an agent that has a pattern or a workflow. */
 export async function runTeam(run: Run, place: Place): Promise<unknown> {
-  const team = new Team(place);
+  const team = new Team(run, place);
   const { pattern = 'workflow', team: members } = team.config;
   if (run.branch('input').recorded('message.added')) throw definitionChanged(run.path);
   // A workflow keeps a copy of itself, and goes on under that.

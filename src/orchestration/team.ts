@@ -12,6 +12,7 @@ import type { ToolSpec } from '../models/model.js';
 import { askQuestion } from '../task/ask.js';
 import type { Run } from '../task/run.js';
 import { asideOf, attempt, leaderOf } from './delegate.js';
+import { Generations } from './generations.js';
 import type { AgentMessage } from './message.js';
 import type { MemberConfig, Roster, Variation } from './roster.js';
 
@@ -64,19 +65,16 @@ export class Team {
   readonly config: MemberConfig;
   /** @internal */
   readonly place: Place;
+  readonly #generations: Generations;
 
   /** @internal */
-  constructor(place: Place) {
+  constructor(run: Run, place: Place) {
     this.name = place.chain.at(-1) as string;
     this.input = place.assignment.input;
     this.images = place.assignment.images;
     this.config = place.roster.configOf(this.name);
     this.place = place;
-  }
-
-  /** The leading agent's limits. A pattern that runs a loop of its own keeps to `steps` itself. */
-  get limits(): Readonly<MemberConfig['limits']> {
-    return this.config.limits;
+    this.#generations = new Generations(run, this.config.limits.steps);
   }
 
   /** The agents that work can be handed to. */
@@ -118,12 +116,13 @@ export class Team {
     return roster.gate.result(await reserve(run, key, [name, args]), grant, name, args);
   }
 
-  /** Asks the model once. */
+  /** Asks the model once, as one of the leading agent's `limits.steps`. */
   async generate(run: Run, key: string, generation: Generation): Promise<Reply> {
     const { system = '', messages, tools = [], outputSchema, stream, model, sampling } = generation;
     const agent = leaderOf(this, { model, sampling, tools: [] });
     const question = { prompt: { system, tools }, messages, outputSchema, aside: asideOf(this, stream) };
-    return (await callModel(await reserve(run, key, [system, messages]), agent, question)).reply;
+    await run.step(key, () => this.#generations.admit(), { input: [system, messages] });
+    return (await callModel(run.branch(key), agent, question)).reply;
   }
 
   /** Puts a question to a person. The task waits, holding nothing, once no other branch has work left. */

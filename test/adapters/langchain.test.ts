@@ -7,7 +7,7 @@ import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { KILL_TEST_MS } from '../support/crash.js';
-import { lastTold, openRuntime, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { collect, lastTold, openRuntime, scriptedRuntime, spyTool } from '../support/runtime.js';
 import { resumeAfterKill } from './kill.js';
 import { reactGraph } from './scenarios/graph.js';
 
@@ -65,6 +65,20 @@ describe('their chain as an agent', () => {
     );
     const { reach } = await open(pattern, ['{"n": 3}']);
     expect(await reach.run({ input: 'Count' })).toMatchObject({ output: { n: 3 } });
+  });
+
+  test.for([
+    [true, 'Long live tea.'],
+    [undefined, ''],
+  ])('with stream: %s, its text is in the events, and structured output never is', async ([stream, text]) => {
+    const build = ({ model }) =>
+      model.withStructuredOutput(z.object({ n: z.number() })).pipe(({ n }) => model.invoke(`Praise ${n}`));
+    const { reach } = await open(fromRunnable(build, { stream }), ({ prompt }) =>
+      prompt.system.includes('JSON') ? '{"n": 3}' : 'Long live tea.',
+    );
+    const events = await collect((await reach.submit({ input: 'Count' })).events());
+    expect(events.flatMap((event) => (event.type === 'text.delta' ? event.text : [])).join('')).toBe(text);
+    expect(events.at(-1).output).toBe('Long live tea.');
   });
 
   test('a graph waits for approvals, and then repeats no call', async () => {

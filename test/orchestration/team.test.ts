@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { createRuntime } from 'agent-reach';
 import { call, scriptedModel, scriptedServer } from 'agent-reach/testing';
+import { fetch } from 'undici';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { withJoined } from '../support/joined.js';
 import { latch, openRuntime, scratchFolder, spyTool, untilAborted } from '../support/runtime.js';
+import { cast, orders, report } from './cast.js';
 
 const open = (lead, script, agents = {}, folder = undefined) =>
   openRuntime({ model: scriptedModel(script), agents: { lead, ...agents } }, folder);
@@ -38,6 +40,45 @@ describe('a pattern of your own', () => {
     });
     expect((await reach.run(request)).failure.code).toBe('unknown_agent');
     expect((await reach.run({ agent: 'other', input: 'go' })).output.status).toBe('denied');
+  });
+
+  const asks = (run, team, key) => team.generate(run, key, { messages: [{ role: 'user', text: key }] });
+  const endless = async (run, team) => {
+    for (let count = 1; count < 50; count++) await asks(run, team, `${count}`);
+  };
+
+  test('its model calls are its steps, which a person may extend', async () => {
+    const reach = await open({ pattern: endless, limits: { steps: 2 }, onLimit: 'handover' }, () => 'More.');
+    const { pending, usage } = await reach.run(request);
+    const again = await (await reach.approvals.approve(pending[0].id)).wait();
+    const ended = await (await reach.approvals.deny(again.pending[0].id)).wait();
+    expect([usage.steps, ended.usage.steps, ended.failure.code]).toEqual([2, 4, 'step_limit']);
+  });
+
+  test('the branch that got the last step keeps it after a resume, though the other then asks first', async () => {
+    const late = latch();
+    const pattern = async (run, team) => {
+      const outcomes = await Promise.allSettled([
+        run.step('wait', () => late.opened).then(() => asks(run, team, 'slow')),
+        run
+          .step('a', () => null)
+          .then(() => run.step('b', () => null))
+          .then(() => asks(run, team, 'quick'))
+          .then((reply) => late.open() ?? reply),
+      ]);
+      await team.ask(run, 'ask', 'On?');
+      const last = await asks(run, team, 'last').catch((error) => error.code);
+      return [...outcomes.map(({ value, reason }) => value?.text ?? reason.code), last];
+    };
+    const reach = await open({ pattern: 'pipeline', team: ['a'] }, ['ok'], { a: { pattern, limits: { steps: 1 } } });
+    const task = reach.task((await reach.run(request)).id);
+    await task.answer('Yes');
+    expect((await task.wait()).output).toEqual(['step_limit', 'ok', 'step_limit']);
+  });
+
+  test("a key that the runtime has used is refused, rather than given the runtime's value", async () => {
+    const reach = await open({ pattern: (run) => run.step('recall', () => 'mine'), memory: true }, []);
+    expect((await reach.run(request)).failure?.code).toBe('duplicate_step');
   });
 
   test("its output must fit the agent's schema", async () => {
@@ -136,6 +177,21 @@ describe('what every team gets', () => {
     expect(await task.journal()).toContainEqual(expect.objectContaining({ type: 'anomaly.found', kind: 'deadline' }));
   });
 
+  test('a member that stalled is not taken for one past its deadline', async () => {
+    const script = cast({ supervisor: orders([{ agent: 'b', task: 'Do' }]), worker: report('Done') });
+    const a = { pattern: 'supervisor', team: ['b'], limits: { steps: 1 } };
+    const reach = await open({ pattern: 'pipeline', team: ['a'] }, script, { a, b: {} });
+    const { id, output } = await reach.run(request);
+    expect(output).toContain('still handing out work');
+    expect(await reach.task(id).replay()).toMatchObject({ same: true });
+  });
+
+  test("a member's model can give its signal to undici's fetch", async () => {
+    const script = async ({ signal }) => (await fetch('data:,fetched', { signal })).text();
+    const reach = await open({ pattern: 'pipeline', team: ['a'] }, script, { a: {} });
+    expect((await reach.run(request)).output).toBe('fetched');
+  });
+
   test('two approvals of parallel members wait across a restart, and waiting does not count against a deadline', async () => {
     const folder = scratchFolder();
     const send = spyTool('send', 'external');
@@ -204,7 +260,7 @@ test('a plain agent loads none of this', () => {
     import { Session } from 'node:inspector';
     import { createRuntime } from 'agent-reach';
     import { scriptedModel } from 'agent-reach/testing';
-    const agents = { plain: {}, lead: { pattern: 'plan' }, flow: { workflow: 'flow.yaml' } };
+    const agents = { plain: {}, lead: { pattern: 'plan' } };
     const reach = await createRuntime({ data: process.argv[1], model: scriptedModel(['Hi']), agents });
     await reach.run({ agent: 'plain', input: 'Hi' });
     const session = new Session();

@@ -56,32 +56,40 @@ test.each([
   ['args:', 'arg:', 7, 'unknown key'],
   ['"{{ input }}"', '{{ input }}', 8, 'put quotes round'],
   ['{{ input }}', '{{ input + }}', 8, 'Unexpected token'],
+  ['{{ input }}', '{{ +input }}', 8, 'is not supported'],
   ['{{ input }}', '{{ input', 8, 'is not followed by "}}"'],
   ['{ if:', '{ when:', 13, 'a case has "if" and no "when"'],
   ['tool: read_file', 'tool: write_file', 6, 'has no tool "write_file"'],
   ['kind: subtask', 'kind: subtask, agent: bob', 19, '"bob" is not in the team'],
-])('%j written as %j is refused at line %i, before any task starts', async (right, wrong, line, cause) => {
+])('%j written as %j is refused at line %i, as the runtime opens', async (right, wrong, line, cause) => {
   const folder = project(SOUND.replace(right, wrong));
-  const reach = await openRuntime(await loadConfig(join(folder, 'reach.yaml')));
-  const error = await reach.submit({ input: 'go' }).catch((thrown) => thrown);
+  const error = await openRuntime(await loadConfig(join(folder, 'reach.yaml'))).catch((thrown) => thrown);
   expect(error.code).toBe('invalid_config');
   expect(error.message).toContain(`flow.yaml, line ${line}: `);
   expect(error.message).toContain(cause);
+});
+
+test('where a skill may yet bring a tool, only that check waits for a task', async () => {
+  const config = 'skills: [.]\nagents:\n  flow: { workflow: flow.yaml }\n';
+  const open = async (workflow) => openRuntime(await loadConfig(join(project(workflow, config), 'reach.yaml')));
+  await expect(open(SOUND.replace('next: check', 'next: chek'))).rejects.toThrow('leads to "chek"');
+  const reach = await open(SOUND);
+  await expect(reach.submit({ input: 'go' })).rejects.toThrow('has no tool "read_file"');
   expect((await reach.tasks.list()).items).toEqual([]);
 });
 
 test('a fault in a workflow within the config, or in code, is placed too', async () => {
   const folder = project('', 'agents:\n  flow:\n    workflow:\n      nodes:\n        a: { kind: start, next: b }\n');
-  const reach = await openRuntime(await loadConfig(join(folder, 'reach.yaml')));
-  expect(await reach.doctor()).toContainEqual(
-    expect.objectContaining({ status: 'fail', detail: expect.stringContaining('reach.yaml, line 5: ') }),
-  );
+  expect(reachIn(folder, 'doctor').stdout).toMatch(/^✗ .*reach\.yaml, line 5: /);
   await expect(inspectWorkflow({ nodes: { a: { kind: 'start', next: 'b' } } })).rejects.toThrow('at nodes.a.next');
 });
 
 test('no tool can change a workflow file, even in the workspace', async () => {
   const folder = project(SOUND);
-  const reach = await openRuntime({ workspace: folder, agents: { flow: { workflow: join(folder, 'flow.yaml') } } });
+  const reach = await openRuntime({
+    workspace: folder,
+    agents: { flow: { workflow: join(folder, 'flow.yaml'), tools: ['read_file'] } },
+  });
   expect((await reach.tools.call('write_file', { path: 'flow.yaml', content: '' })).error.code).toBe('path_read_only');
 });
 

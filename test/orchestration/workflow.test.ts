@@ -10,9 +10,12 @@ const use = (tool, args, next, more = {}) => ({ kind: 'tool', tool, args, next, 
 const echo = () => spyTool('echo', 'read', (args) => args);
 const broken = () => spyTool('broken', 'read', () => toolFailure('fatal', { code: 'down', message: 'It is down.' }));
 
-async function open(workflow, { tools = [], script, folder, agents, team } = {}) {
+async function open(workflow, { tools = [], script, folder, agents, replays, ...agent } = {}) {
   const model = script && scriptedModel(script);
-  const reach = await openRuntime({ model, agents: { flow: { workflow, tools, team }, ...agents } }, folder);
+  const reach = await openRuntime(
+    { model, agents: { flow: { workflow, tools, ...agent }, ...agents }, replays },
+    folder,
+  );
   return { reach, model, run: (input = 'go', more = {}) => reach.run({ agent: 'flow', input, ...more }) };
 }
 
@@ -249,14 +252,14 @@ describe('models and people', () => {
     }
   });
 
-  test('remembered variables and history carry over on a thread, and only there', async () => {
+  test.each([false, true])('variables and history carry over on a thread alone (memory: %s)', async (memory) => {
     const nodes = {
       chat: { kind: 'subtask', input: '{{ input }}', history: true, set: { turns: '{{ turns + 1 }}' }, next: 'done' },
       done: end('{{ turns }}/{{ chat }}'),
     };
     const { run } = await open(
       { variables: { turns: 0 }, remember: ['turns'], nodes },
-      { script: ({ messages }) => `${messages.length}` },
+      { script: ({ messages }) => `${messages.length}`, memory },
     );
     expect((await run('a', { thread: 't' })).output).toBe('1/1');
     expect((await run('b', { thread: 't' })).output).toBe('2/3');
@@ -265,7 +268,7 @@ describe('models and people', () => {
 });
 
 describe('resuming', () => {
-  test('a task goes on under the workflow that it started with, even if the file is now broken', async () => {
+  test('a task goes on under the workflow that it started with, whatever the file now says', async () => {
     const folder = scratchFolder();
     const file = join(folder, 'flow.yaml');
     writeFileSync(
@@ -278,11 +281,11 @@ describe('resuming', () => {
     const { id } = await first.run();
     await first.reach.close();
 
-    writeFileSync(file, 'nodes: {}');
-    const { reach, run } = await open(file, { folder });
+    writeFileSync(file, JSON.stringify({ nodes: { done: end('New') } }));
+    const { reach, run } = await open(file, { folder, replays: false });
     await reach.task(id).answer('Ann');
     expect((await reach.task(id).wait()).output).toBe('Hello Ann');
-    await expect(run()).rejects.toMatchObject({ code: 'invalid_config' });
+    expect((await run()).output).toBe('New');
   });
 
   test('a node sees the same variables after a resume, though a parallel branch has changed them since', async () => {
@@ -309,7 +312,7 @@ describe('resuming', () => {
     const first = await open({ nodes }, { folder, script: ['Draft'], team: ['writer'], agents: { writer: {} } });
     const { id } = await first.run();
     await first.reach.close();
-    const { reach } = await open({ nodes }, { folder });
+    const { reach } = await open({ nodes: { done: end('No team') } }, { folder, replays: false });
     await reach.task(id).answer('yes');
     expect((await reach.task(id).wait()).failure.code).toBe('definition_changed');
   });

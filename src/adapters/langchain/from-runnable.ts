@@ -28,6 +28,8 @@ export interface ChainOptions {
   input?(text: string): unknown;
   /** The task's output. Unless stated: the text of the message or of the last of `messages`, and otherwise the result. */
   output?(result: never): unknown;
+  /** The model's text reaches the task's events as it is written, but for structured output. */
+  stream?: boolean;
   /** How long a resumed chain may take to come back to where it was. 30 unless stated. */
   resumeSeconds?: number;
 }
@@ -45,7 +47,7 @@ export function fromRunnable(
 ): Pattern {
   return async (run, team) => {
     const calls = new Calls(run, (options.resumeSeconds ?? 30) * 1000);
-    const chain = await build(partsOf(run, team, calls));
+    const chain = await build(partsOf(run, team, calls, options));
     const input = options.input ? options.input(team.input) : inputOf(chain, team);
     const config = { signal: AbortSignal.any([run.signal, calls.failed]), recursionLimit: RECURSION_LIMIT };
     const result = await chain.invoke(input as never, config).finally(async () => {
@@ -57,12 +59,11 @@ export function fromRunnable(
   };
 }
 
-function partsOf(run: Run, team: Team, calls: Calls): ChainParts {
-  let steps = 0;
+function partsOf(run: Run, team: Team, calls: Calls, { stream }: ChainOptions): ChainParts {
   const model = new ChatModel((generation) =>
     calls.make(['model', generation.system, generation.messages], async (key) => {
-      if (++steps > team.limits.steps) throw outOfSteps(team);
-      return { key, reply: await team.generate(run, key, generation) };
+      const reply = await team.generate(run, key, { ...generation, stream: stream && !generation.outputSchema });
+      return { key, reply };
     }),
   );
   const tools = team.tools(run).map(({ name, description, parameters }) => {
@@ -80,11 +81,6 @@ function partsOf(run: Run, team: Team, calls: Calls): ChainParts {
       calls.make(['step', name], (key) => run.step(key, () => work())),
     ask: (question): Promise<string> => calls.make(['ask', question], (key) => team.ask(run, key, question)),
   };
-}
-
-function outOfSteps({ limits }: Team): ReachError {
-  const message = `Stopped at the limit of ${limits.steps} model calls in the chain.`;
-  return new ReachError({ code: 'step_limit', message, hint: "Split the task, or raise the agent's `limits.steps`." });
 }
 
 function inputOf(chain: Chain, { input: text, images = [] }: Team): unknown {

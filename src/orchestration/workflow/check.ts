@@ -13,7 +13,8 @@ export interface Fault {
 
 /** What the workflow's agent has. A file that is checked on its own may name anything. */
 export interface Means {
-  tools: string[];
+  /** Absent while they are not yet known. */
+  tools?: string[];
   team: readonly string[];
 }
 
@@ -120,9 +121,9 @@ function* nameFaults(value: unknown, path: PropertyKey[], names: string[], taken
 function* needFaults(node: Node, path: PropertyKey[], means: Means): Generator<Fault> {
   const { tools = {}, agent } = kindOf(node).needs?.(node) ?? {};
   for (const [key, names] of Object.entries(tools)) {
-    const tool = names?.find((name) => !means.tools.includes(name));
+    const tool = names?.find((name) => means.tools?.includes(name) === false);
     if (tool === undefined) continue;
-    const hint = `Add it to the agent's \`tools\`. ${didYouMean(tool, means.tools)}`;
+    const hint = `Add it to the agent's \`tools\`. ${didYouMean(tool, means.tools ?? [])}`;
     yield { path: [...path, key], message: `the workflow's agent has no tool "${tool}".`, hint };
   }
   if (agent === undefined || means.team.includes(agent)) return;

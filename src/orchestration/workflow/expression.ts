@@ -87,7 +87,8 @@ function compile(node: AnyNode, names: Set<string>): Evaluate {
     case 'UnaryExpression': {
       const value = part(node.argument);
       if (node.operator === '!') return (lookup) => !value(lookup);
-      return binary(node.operator, () => 0, value);
+      if (node.operator === '-') return binary('-', () => 0, value);
+      throw new Error(`"${node.operator}" before a value is not supported`);
     }
     case 'LogicalExpression':
     case 'BinaryExpression':

@@ -13,7 +13,7 @@ export async function remember(run: Run, agent: string, variables: JsonObject): 
 /** Those of some variables that the workflow last recorded on this thread. */
 export async function recall(run: Run, agent: string, names: readonly string[]): Promise<JsonObject> {
   if (run.task.thread === undefined || names.length === 0) return {};
-  const found = await run.step('recall', (step) => lastRecorded(step, keyOf(agent)));
+  const found = await run.step('remembered', (step) => lastRecorded(step, keyOf(agent)));
   return Object.fromEntries(Object.entries(found).filter(([name]) => names.includes(name)));
 }
 
