@@ -39,9 +39,12 @@ test.for([
   ['dify', 'missing.yml', 'no such file'],
   ['dify', 'other.yml', 'Dify export'],
   ['dify', 'broken.yml', 'line 1'],
-  ['crewai', '.', 'holds no crew'],
+  ['crewai', 'none', 'holds no crew'],
+  ['crewai', 'twins', 'a name of its own'],
 ])('import %s %s names the cause', async ([kind, path, cause]) => {
-  const { json } = await cliProject({ files: { 'other.yml': 'a: 1', 'broken.yml': 'a: b: c' } });
+  const twins = JSON.stringify({ tasks: [{ name: 'write' }, { name: 'write' }] });
+  const files = { 'other.yml': 'a: 1', 'broken.yml': 'a: b: c', 'none/main.py': '', 'twins/crew.jsonc': twins };
+  const { json } = await cliProject({ files });
   const error = { code: 'invalid_import', message: expect.stringContaining(cause) };
   expect(await json('import', kind, path)).toMatchObject({ status: 2, json: { error } });
 });

@@ -1,49 +1,14 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text as bodyOf } from 'node:stream/consumers';
-import { call, scriptedModel } from 'agent-reach/testing';
+import { call } from 'agent-reach/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { KILL_TEST_MS } from '../support/crash.js';
 import { needsProgram } from '../support/needs.js';
-import { collect, openRuntime, scratchFolder, spyTool } from '../support/runtime.js';
+import { collect, scratchFolder, spyTool } from '../support/runtime.js';
 import { answer, app, bind, code, end, field, importApp, llm, MODEL, plugin, start } from './dify-app.js';
+import { change, open, serve, variable, when } from './dify-run.js';
 import { resumeAfterKill } from './kill.js';
-
-const echo = ({ messages }) => `<${messages.at(-1).text}>`;
-
-async function open(exported, { script = echo, toolNames = {}, limits = undefined, ...options } = {}) {
-  const folder = scratchFolder();
-  const imported = await importApp(folder, exported, toolNames);
-  const config = await imported.config();
-  Object.assign(config.agents.demo, { limits });
-  const model = scriptedModel(script);
-  const reach = await openRuntime({ ...config, model, network: { public: false }, ...options }, folder);
-  const run = (input, more = {}) =>
-    reach.run({ input: typeof input === 'string' ? input : JSON.stringify(input), ...more });
-  const output = async (input, more = {}) => {
-    const task = await run(input, more);
-    expect(task.failure).toBeUndefined();
-    return task.output;
-  };
-  return { imported, model, reach, folder, run, output };
-}
-
-async function serve(handler) {
-  const server = createServer(handler);
-  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-  onTestFinished(() => server.close().closeAllConnections());
-  return `127.0.0.1:${server.address().port}`;
-}
-
-const when = (path, comparison_operator, value) => ({ variable_selector: path.split('.'), comparison_operator, value });
-const variable = (name, value_type, value) => ({ name, value_type, value });
-const change = (path, operation, value) => ({
-  variable_selector: path.split('.'),
-  operation,
-  value,
-  input_type: Array.isArray(value) ? 'variable' : 'constant',
-});
 
 describe('nodes', () => {
   test('parallel models get their prompts and settings, braces stay text, and notes are ignored', async () => {
@@ -113,9 +78,9 @@ describe('nodes', () => {
     const conversation_variables = [variable('said', 'array[string]', []), variable('n', 'number', 0)];
     const { output } = await open(app(nodes, undefined, { conversation_variables }));
 
-    expect(await output('a', { thread: 't' })).toBe('#0 ["a"] 20');
-    expect(await output('b', { thread: 't' })).toBe('#1 ["a","b"] 220');
-    expect(await output('c', { thread: 'other' })).toBe('#0 ["c"] 20');
+    expect(await output('a', { thread: 't' })).toBe('#0 - a 20');
+    expect(await output('b', { thread: 't' })).toBe('#1 - a\n- b 220');
+    expect(await output('c', { thread: 'other' })).toBe('#0 - c 20');
   });
 
   test('a model with memory sees the earlier turns, and its text is streamed if it is the whole answer', async () => {

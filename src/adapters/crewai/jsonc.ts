@@ -7,7 +7,10 @@ import type { Crew, Written } from './crew.js';
 
 const crewFile = z.looseObject({
   agents: z.array(z.string()).default([]),
-  tasks: z.array(z.looseObject({ name: z.string().optional() })),
+  tasks: z
+    .array(z.looseObject({ name: z.string().optional() }))
+    .transform((tasks) => tasks.map(({ name, ...task }, at) => [name ?? `task_${at + 1}`, task] as const))
+    .refine((tasks) => new Map(tasks).size === tasks.length, 'Give each task a name of its own'),
 });
 const agentFile = z.looseObject({ settings: z.record(z.string(), z.unknown()).default({}) });
 
@@ -26,7 +29,7 @@ export async function readJsonc(file: string): Promise<Crew> {
   return {
     settings: { name: basename(dirname(resolve(file))), ...settings },
     agents,
-    tasks: new Map(tasks.map(({ name, ...task }, at) => [name ?? `task_${at + 1}`, task])),
+    tasks: new Map(tasks),
     tasksFile: file,
   };
 }

@@ -33,7 +33,7 @@ export function holds(scope: Scope, { logical_operator, conditions }: z.output<t
     if (!inner?.conditions.length) return compared(scope, value, each, each.varType);
     const ofFiles = inner.conditions.map((test) => {
       const quantifier = test.comparison_operator.includes('not') ? 'every' : 'some';
-      return `(${value} ?? []).${quantifier}(file => ${compared(scope, attributeOf('file', test.key), test)})`;
+      return `(${value} ?? []).${quantifier}(file => ${compared(scope, attributeOf('file', test.key), dotted(test))})`;
     });
     return `(${joined(ofFiles, inner.logical_operator)})`;
   });
@@ -82,10 +82,16 @@ export function compared(scope: Scope, value: string, test: z.output<typeof comp
   }
 }
 
-function operandOf(scope: Scope, { key, value }: z.output<typeof comparison>, type: string): string {
+/** In a condition, though not in a list's filter, an extension may be written without its dot. */
+function dotted(test: z.output<typeof comparison>): z.output<typeof comparison> {
+  const { key, value } = test;
+  return key === 'extension' && typeof value === 'string' ? { ...test, value: value.replace(/^\.?/, '.') } : test;
+}
+
+function operandOf(scope: Scope, { value }: z.output<typeof comparison>, type: string): string {
   if (typeof value !== 'string') return JSON.stringify(value);
-  if (type.includes('boolean')) return String(value.toLowerCase() === 'true');
-  const text = scope.textExpression(key === 'extension' ? value.replace(/^\.?/, '.') : value);
+  const text = scope.textExpression(value);
+  if (type.includes('boolean')) return `["true", "1"].includes(${text}.toLowerCase())`;
   if (!type.includes('number')) return text;
   return /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value) ? value : `number(${text})`;
 }

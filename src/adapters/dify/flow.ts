@@ -18,6 +18,8 @@ export class Flow extends App {
   readonly globals = new Set(['sys', 'env', 'conversation']);
   /** Our name and the type of each variable that can be assigned, by its selector. */
   readonly assignable = new Map<string, { name: string; type: string }>();
+  /** The selectors that are known to give lists. */
+  readonly lists = new Set<string>();
   /** The environment variables that are texts. */
   readonly environment = new Map<string, string>();
   /** The variable that gathers a chatflow's answers. */

@@ -61,6 +61,7 @@ function declareVariables(flow: Flow, source: DifyWorkflow): void {
     const name = flow.declare(title, value);
     flow.remember.push(name);
     flow.assignable.set(`conversation.${title}`, { name, type });
+    if (type.startsWith('array')) flow.lists.add(`conversation.${title}`);
   }
   flow.readers.set('conversation', (title, ...rest) => {
     const variable = flow.assignable.get(`conversation.${title}`);

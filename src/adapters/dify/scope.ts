@@ -16,6 +16,9 @@ export interface Converted {
 /** Converts one type of node. It throws what it cannot convert. */
 export type Converter = (scope: Scope) => Converted;
 
+/** Gets the expression for a reference in a text, the plain text before it, and the reference. */
+type Wrap = (expression: string, before: string, reference: string) => string;
+
 const REFERENCE = /\{\{#([\w-]{1,50}(?:\.[^\s.#{}]{1,60}){1,10}|context|histories)#\}\}/;
 
 /** One node as it is converted: its data, where it leads, and how it reads other values. */
@@ -60,6 +63,11 @@ export class Scope {
     return { kind: 'tool', tool, args };
   }
 
+  /** Notes that a field of this node is of a type, which matters if that is a list. */
+  gives(field: string, type: string): void {
+    if (type.startsWith('array')) this.flow.lists.add(`${this.node.id}.${field}`);
+  }
+
   /** Whether a node, or one of the globals, can be read here. */
   knows(source: string): boolean {
     return this.flow.globals.has(source) || this.visible.has(source);
@@ -79,9 +87,9 @@ export class Scope {
     return Object.fromEntries(bindings.map((each) => [each.variable, filled(this.read(each.value_selector))]));
   }
 
-  /** The template for a text with `{{#node.field#}}` in it. `wrap` gets each expression, and the plain text before it. */
-  text(text: string, wrap: (expression: string, before: string) => string = (expression) => expression): string {
-    return templateOf(text, REFERENCE, (reference, before) => wrap(this.#referred(reference), before));
+  /** The template for a text with `{{#node.field#}}` in it. `wrap` may change each expression. */
+  text(text: string, wrap: Wrap = (expression) => expression): string {
+    return templateOf(text, REFERENCE, (reference, before) => wrap(this.#referred(reference), before, reference));
   }
 
   /** The expression for such a text. */

@@ -20,7 +20,7 @@ const IN_LINES = new RegExp(
   'gim',
 );
 
-const PLACEHOLDER = /\{\{(?: "\{\{" \}\})?secret:(\w+)\}\}/g;
+const PLACEHOLDER = /\{\{(?: "\{\{" \}\})?secret:(\w+)(?:\|url)?\}\}/g;
 /** A key this long is no ordinary word, so it is also taken out wherever else it stands. */
 const DISTINCTIVE = 16;
 
@@ -87,6 +87,11 @@ export function secretsIn(value: unknown): string[] {
     return text;
   });
   return names;
+}
+
+/** A text whose secrets are to be filled in encoded for a query or form. */
+export function forUrl(text: string): string {
+  return text.replace(PLACEHOLDER, '{{secret:$1|url}}');
 }
 
 function placeholder(name: string): string {

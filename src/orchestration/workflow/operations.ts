@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readJson } from '../../agent/read-json.js';
-import { isJsonObject, type Json, type JsonObject } from '../../base/json.js';
+import { isJsonObject, type Json, type JsonObject, parseJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
 import { textOf } from '../message.js';
 
@@ -38,6 +38,8 @@ export const FUNCTIONS = tableOf({
   text: (value) => textOf(value as Json),
   number: (value) => (typeof value === 'string' && value.trim() !== '' ? finite(Number(value)) : numberOf(value)),
   json: (value = null) => JSON.stringify(value),
+  asJson: (value = null) =>
+    typeof value === 'string' && parseJson(value) !== undefined ? value : JSON.stringify(value),
   parse: (text) => {
     const written = textOf(text as Json);
     return readJson(written, /[[{]/.exec(written)?.[0] as '[' | '{' | undefined) ?? null;

@@ -22,6 +22,7 @@ const classifierSchema = z.object({
   classes: z.array(z.object({ id: word, name: word.default('') })).min(1),
 });
 
+/** A decision that the model makes among the classes. */
 export function classifier(scope: Scope): Converted {
   const data = classifierSchema.parse(scope.data);
   samplingOf(scope.flow, scope.name, data.model);

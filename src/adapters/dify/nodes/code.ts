@@ -9,6 +9,7 @@ const codeSchema = z.object({
   code: z.string(),
   code_language: z.enum(['python3', 'javascript']),
   variables: bindings,
+  outputs: z.record(z.string(), z.object({ type: z.string().default('') })).catch({}),
 });
 
 const STANDARD_LIBRARY =
@@ -21,8 +22,10 @@ zoneinfo`.split(/\s/);
 
 const NETWORK = /\b(requests|httpx|aiohttp)\.\w+\(|\burlopen\(|\bHTTPS?Connection\(/;
 
+/** Calls the code's `main` in a sandbox. */
 export function code(scope: Scope): Converted {
   const data = codeSchema.parse(scope.data);
+  for (const [field, { type }] of Object.entries(data.outputs)) scope.gives(field, type);
   const args = scope.bind(data.variables);
   if (data.code_language === 'python3') return scope.one(python(scope, data.code, args));
   return scope.one(scope.call('call_function', { language: 'javascript', code: literal(data.code), args }));
@@ -48,6 +51,7 @@ export function python(scope: Scope, source: string, args: Record<string, unknow
   return scope.call('call_online_function', { ...call, hosts });
 }
 
+/** Fills in a Jinja2 template. */
 export function templateTransform(scope: Scope): Converted {
   const { template, variables } = z.object({ template: word.default(''), variables: bindings }).parse(scope.data);
   return scope.one(jinja(scope, template, variables), () => scope.name);

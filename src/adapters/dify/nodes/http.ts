@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { fieldOf } from '../../spelling.js';
 import { word } from '../export.js';
 import type { Converted, Scope } from '../scope.js';
+import { forUrl } from '../secrets.js';
 
 const part = z.object({
   key: word.default(''),
@@ -32,7 +33,11 @@ type Request = z.output<typeof schema>;
 type Pair = { key: string; value: string };
 
 const BOUNDARY = 'reach-{{ task.id }}';
+const MARK_OR_PLAIN = /(\{\{(?:#|secret:).*?\}\})|[^{]+|\{/g;
+/** As browsers escape the name of a part. */
+const IN_FIELD_NAME = String.raw`.replaceAll('"', "%22").replaceAll("\r", "%0D").replaceAll("\n", "%0A")`;
 
+/** A call to `http_request`. Whatever is filled into its query or body is escaped for its place. */
 export function httpRequest(scope: Scope): Converted {
   const request = schema.parse(scope.data);
   const { method } = request;
@@ -70,8 +75,8 @@ function bodyOf(scope: Scope, { type, data = [] }: Request['body']): { body?: st
       return { body: formOf(scope, fields), type: 'application/x-www-form-urlencoded' };
     case 'form-data': {
       const sections = fields.map(({ key, value }) => {
-        const section = `Content-Disposition: form-data; name="${key}"\r\n\r\n${value}\r\n`;
-        return `--${BOUNDARY}\r\n${scope.text(section)}`;
+        const name = scope.text(key.replaceAll('"', '%22'), (text) => `text(${text})${IN_FIELD_NAME}`);
+        return `--${BOUNDARY}\r\nContent-Disposition: form-data; name="${name}"\r\n\r\n${scope.text(value)}\r\n`;
       });
       return { body: `${sections.join('')}--${BOUNDARY}--\r\n`, type: `multipart/form-data; boundary=${BOUNDARY}` };
     }
@@ -103,7 +108,7 @@ function pairsOf(lines: string): Pair[] {
 function formOf(scope: Scope, pairs: Pair[]): string {
   const encode = (text: string): string =>
     scope.text(
-      text.replace(/(\{\{.*?\}\})|[^{]+|\{/gs, (plain, reference) => reference ?? encodeURIComponent(plain)),
+      forUrl(text).replace(MARK_OR_PLAIN, (plain, mark) => mark ?? encodeURIComponent(plain)),
       encoded,
     );
   return pairs.map(({ key, value }) => `${encode(key)}=${encode(value)}`).join('&');
@@ -113,13 +118,14 @@ function asText(value: string): string {
   return `text(${value})`;
 }
 
-/** A secret's placeholder has to reach the gate as it is. */
+/** A secret's placeholder has to reach the gate, which encodes the value. */
 function encoded(value: string): string {
-  return value.includes('{{secret:') ? value : `urlEncode(${value})`;
+  return value.includes('{{secret:') ? forUrl(value) : `urlEncode(${value})`;
 }
 
-/** A value within quotes is escaped, so that no text can end the string that it is put into. */
+/** No text can end the string that it is put into, or add keys beside it. Dify too quotes a bare one, by mending. */
 function inJson(value: string, before: string): string {
+  if (before.trim() === '') return asText(value);
   const quotes = before.replace(/\\./gs, '').split('"').length - 1;
-  return quotes % 2 === 1 ? `json(text(${value})).slice(1, -1)` : asText(value);
+  return quotes % 2 === 1 ? `json(text(${value})).slice(1, -1)` : `asJson(${value})`;
 }

@@ -33,6 +33,7 @@ const llmSchema = shared.extend({
 
 type Message = { role: string; text: string };
 
+/** A subtask with no tools, after a step for each message that needs Jinja2. */
 export function llm(scope: Scope): Converted {
   const data = llmSchema.parse(scope.data);
   if (data.context.enabled) scope.context = contextOf(scope, data.context.variable_selector);
@@ -122,6 +123,7 @@ export function extractor(scope: Scope): Converted {
     ...each,
     type: each.type.replace(/^bool$/, 'boolean').replace('select', 'string'),
   }));
+  for (const each of parameters) scope.gives(each.name, each.type);
   const step = {
     kind: 'subtask',
     instructions: `${EXTRACT}\n\n${scope.text(data.instruction)}`.trim(),
@@ -142,7 +144,7 @@ export function extractor(scope: Scope): Converted {
 function schemaOf({ type, description, options }: z.output<typeof parameter>): object {
   const item = /^array\[(\w+)\]$/.exec(type)?.[1];
   if (item) return { type: 'array', items: { type: item }, description };
-  return { type, description, enum: options.length > 0 ? options : undefined };
+  return { type, description, enum: type === 'string' && options.length > 0 ? options : undefined };
 }
 
 const agentSchema = z.object({

@@ -1,9 +1,8 @@
 import { z } from 'zod';
-import type { Json } from '../../../base/json.js';
 import type { Steps } from '../../project.js';
 import { fieldOf, filled, literal } from '../../spelling.js';
 import { conditionGroup, holds } from '../conditions.js';
-import { constantOf, emptyOf, flag, selector, word } from '../export.js';
+import { constantOf, flag, selector, word } from '../export.js';
 import { type Converted, Scope } from '../scope.js';
 
 const iterationSchema = z.object({
@@ -15,6 +14,7 @@ const iterationSchema = z.object({
   flatten_output: z.boolean().default(true),
 });
 
+/** The node's own step does the rounds, and a later one gathers their outputs. */
 export function iteration(scope: Scope): Converted {
   const { flow, node, name } = scope;
   const data = iterationSchema.parse(scope.data);
@@ -29,9 +29,21 @@ export function iteration(scope: Scope): Converted {
     keepGoing,
     nodes: flow.body(scope, (after) => filled(after.read(data.output_selector))),
   };
-  const kept = keepGoing ? `${name}.map(round => round.error.hint == null ? round : null)` : name;
-  const outputs = data.error_handle_mode.startsWith('remove') ? `${kept}.filter(round => round != null)` : kept;
-  return scope.one(step, () => (data.flatten_output ? `${outputs}.flat()` : outputs));
+  const succeeded = 'round.error.hint == null';
+  const handled = data.error_handle_mode.startsWith('remove')
+    ? `${name}.filter(round => ${succeeded})`
+    : `${name}.map(round => ${succeeded} ? round : null)`;
+  const outputs = keepGoing ? handled : name;
+  const results = scope.extra('results');
+  const value = filled(data.flatten_output ? flattened(outputs) : outputs);
+  scope.gives('output', 'array');
+  return { steps: { [name]: step, [results]: { kind: 'value', value } }, read: () => results };
+}
+
+/** Outputs are joined only if there is a list among them, and nothing else but nulls, which are then dropped. */
+function flattened(outputs: string): string {
+  const areLists = 'all.some(out => out != null) && all.every(out => out == null || out == [out].flat())';
+  return `[${outputs}].flatMap(all => ${areLists} ? all.flatMap(out => out ?? []) : all)`;
 }
 
 const loopSchema = z.object({
@@ -54,7 +66,9 @@ export function loop(scope: Scope): Converted {
   } = loopSchema.parse(scope.data);
   const set: Record<string, unknown> = {};
   for (const { label, var_type: type, value_type, value } of loop_variables) {
-    const name = flow.declare(label, emptyOf(type) as Json);
+    // Null until the loop runs, so that an aggregator can tell that it was passed over.
+    const name = flow.declare(label, null);
+    scope.gives(label, type);
     flow.assignable.set(`${node.id}.${label}`, { name, type });
     set[name] =
       value_type === 'variable' ? filled(scope.read(selector.parse(value))) : literal(constantOf(value, type));
@@ -83,10 +97,12 @@ export function loop(scope: Scope): Converted {
   return { steps: { ...steps, [name]: rounds }, read };
 }
 
+/** Leaves the loop at the end of this round. */
 export function loopEnd(scope: Scope): Converted {
   return scope.one({ kind: 'end', output: { exit: true } });
 }
 
+/** Where a round begins. */
 export function bodyStart(scope: Scope): Converted {
   return scope.one({ kind: 'start' });
 }

@@ -8,6 +8,9 @@ import { python } from './code.js';
 const parameters = z.record(z.string(), z.unknown()).default({});
 const toolSchema = namedTool.extend({ tool_parameters: parameters, tool_configurations: parameters });
 
+/** Dify's scrapers give the whole page, where ours would stop at what a model is usually shown. */
+const WHOLE_PAGE = 10_000_000;
+
 const CURRENT_TIME = `from datetime import datetime, timezone as zones
 from zoneinfo import ZoneInfo
 
@@ -15,6 +18,7 @@ def main(format="%Y-%m-%d %H:%M:%S %Z", timezone="UTC"):
     return datetime.now(zones.utc if timezone == "UTC" else ZoneInfo(timezone)).strftime(format)
 `;
 
+/** A built-in tool that stands in for Dify's, or one that the user supplies. */
 export function tool(scope: Scope): Converted {
   const { name } = scope;
   const data = toolSchema.parse(scope.data);
@@ -29,7 +33,10 @@ export function tool(scope: Scope): Converted {
 
   scope.note(`${ours} stands in for ${data.tool_name}. It takes none of its options, and words its result otherwise.`);
   if (ours === 'webpage_to_markdown') {
-    return scope.one(scope.call(ours, { url: args.url }), suppliedOutput(scope, `${name}.markdown`));
+    return scope.one(
+      scope.call(ours, { url: args.url, max_length: WHOLE_PAGE }),
+      suppliedOutput(scope, `${name}.markdown`),
+    );
   }
   const limit = Math.min(Number(args.max_results ?? args.num_results), 20) || undefined;
   return scope.one(scope.call(ours, { query: args.query, limit }), suppliedOutput(scope));
@@ -42,12 +49,14 @@ export function suppliedOutput({ name }: Scope, text = `text(${name})`): Reader 
     standard.has(field) ? `(${name} == null ? null : ${standard.get(field)})` : fieldOf(name, field, ...rest);
 }
 
+/** Reads a file, or each of a list. */
 export function documentExtractor(scope: Scope): Converted {
   const data = z.object({ variable_selector: selector, is_array_file: flag }).parse(scope.data);
   const source = scope.read(data.variable_selector);
   if (!data.is_array_file) {
     return scope.one(scope.call('read_file', { path: filled(source) }), () => `${scope.name}.content`);
   }
+  scope.gives('text', 'array');
   const [path, read, text] = [scope.extra('path'), scope.extra('read'), scope.extra('text')];
   const nodes = {
     [read]: { ...scope.call('read_file', { path: filled(path) }), next: text },
@@ -65,6 +74,7 @@ const retrievalSchema = z.object({
 
 const PASSAGE = '{ content: found.text, title: found.source, metadata: { document_name: found.source } }';
 
+/** Searches the agent's collections, and gives the passages in Dify's shape. */
 export function knowledgeRetrieval(scope: Scope): Converted {
   const data = retrievalSchema.parse(scope.data);
   scope.flow.consult(scope.name, data.dataset_ids);

@@ -6,15 +6,18 @@ import { bindings, constantOf, emptyOf, flag, selector, word } from '../export.j
 import { attributeOf } from '../files.js';
 import type { Converted, Scope } from '../scope.js';
 
+/** Gives the workflow's outputs, by name. */
 export function end(scope: Scope): Converted {
   return scope.one({ kind: 'end', output: scope.bind(bindings.parse(scope.data.outputs)) });
 }
 
-/** A chatflow's reply is all its answers, in the order in which they ran. */
+/** A chatflow's reply is all its answers, in the order in which they ran. A list is shown as bullets. */
 export function answer(scope: Scope): Converted {
   const { name, flow, data } = scope;
   if (!flow.reply) throw new Error('Only a chatflow has answers.');
-  const value = scope.text(word.default('').parse(data.answer));
+  const value = scope.text(word.default('').parse(data.answer), (expression, _, reference) =>
+    flow.lists.has(reference) ? `${expression}.map(entry => "- " + entry).join("\\n")` : expression,
+  );
   return scope.one({ kind: 'value', value, set: { [flow.reply]: filled(`${flow.reply} + ${name}`) } }, () => name);
 }
 
@@ -44,6 +47,8 @@ const change = z.object({
   value: z.unknown().optional(),
 });
 
+const UNARY = ['clear', 'remove-first', 'remove-last'];
+
 /** Each change sees those before it, so one that depends on another takes a step of its own. */
 export function assigner(scope: Scope): Converted {
   const { assigned_variable_selector: variable_selector, write_mode: operation, input_variable_selector } = scope.data;
@@ -53,7 +58,11 @@ export function assigner(scope: Scope): Converted {
   for (const item of z.array(change).parse(items)) {
     const variable = scope.flow.assignable.get(item.variable_selector.join('.'));
     if (!variable) throw new Error(`It assigns to "${item.variable_selector.join('.')}", which is not declared.`);
-    const expression = changed(scope, variable, item);
+    const isRead = item.input_type === 'variable' && Array.isArray(item.value) && !UNARY.includes(item.operation);
+    const source = isRead ? scope.read(selector.parse(item.value)) : undefined;
+    const result = changed(variable, item, source);
+    // The node's first version has no `items`, and assigns a null like any value. The second leaves the variable be.
+    const expression = source && scope.data.items ? `${source} == null ? ${variable.name} : ${result}` : result;
     if (Object.keys(set).some((name) => name === variable.name || expression.includes(name))) {
       set = {};
       steps[scope.extra('then')] = { kind: 'value', set };
@@ -63,11 +72,15 @@ export function assigner(scope: Scope): Converted {
   return { steps };
 }
 
-function changed(scope: Scope, { name, type }: { name: string; type: string }, item: z.output<typeof change>): string {
+/** The expression for a variable's new value. Without a `source` to read, the change has a constant. */
+function changed(
+  { name, type }: { name: string; type: string },
+  item: z.output<typeof change>,
+  source?: string,
+): string {
   const given = (): string =>
-    item.input_type === 'variable' && Array.isArray(item.value)
-      ? scope.read(selector.parse(item.value))
-      : JSON.stringify(constantOf(item.value, item.operation === 'append' ? type.slice('array['.length, -1) : type));
+    source ??
+    JSON.stringify(constantOf(item.value, item.operation === 'append' ? type.slice('array['.length, -1) : type));
   switch (item.operation) {
     case 'over-write':
     case 'set':
@@ -112,10 +125,14 @@ export function listOperator(scope: Scope): Converted {
   if (extract_by.enabled) {
     list = `${list}.filter((item, at) => at + 1 == number(${scope.textExpression(extract_by.serial)}))`;
   }
-  if (order_by.enabled) list = `sort(${list}, item => ${partOf('item', order_by.key)})`;
-  if (order_by.enabled && order_by.value === 'desc') list = `reverse(${list})`;
+  if (order_by.enabled) {
+    const by = `item => ${type.includes('boolean') ? 'text(item)' : partOf('item', order_by.key)}`;
+    // Items that rank alike keep their order either way.
+    list = order_by.value === 'desc' ? `reverse(sort(reverse(${list}), ${by}))` : `sort(${list}, ${by})`;
+  }
   if (limit.enabled) list = `${list}.slice(0, ${limit.size})`;
 
+  scope.gives('result', 'array');
   return scope.one({ kind: 'value', value: filled(list) }, (field, ...rest) => {
     if (field === 'result') return scope.name;
     const item = `${scope.name}.at(${field === 'first_record' ? 0 : -1})`;
