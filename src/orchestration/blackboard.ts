@@ -4,28 +4,20 @@ import type { Run } from '../task/run.js';
 import { anomaly } from './anomaly.js';
 import { Board, type Claim } from './board.js';
 import { conclude } from './conclude.js';
+import { consult } from './consult.js';
 import { inOrder } from './dependencies.js';
-import { outputOf } from './message.js';
 import { AT_BOARD, brief, OPENER } from './prompts.js';
 import { assign, type Finding, REPORT } from './report.js';
 import type { Team } from './team.js';
 
 /** Members claim items from a shared board, post what they find and add items, until all is done or nobody can go on. */
 export async function blackboard(run: Run, team: Team): Promise<unknown> {
-  const { history, images } = team.place.assignment;
   const input = brief({ Task: team.input, Members: team.members });
   const output = z.object({ items: itemsSchema(team).refine((items) => items.length > 0, 'give at least one item') });
-  const opening = await team.delegate(run, 'opener', {
-    instructions: OPENER,
-    input,
-    tools: [],
-    output,
-    history,
-    images,
-  });
+  const opening = await consult(run, team, 'opener', { instructions: OPENER, input, output });
 
   const board = new Board(run, team.config.limits.assignments);
-  board.change(run.branch('open'), { action: 'open', items: outputOf(opening).items });
+  board.change(run.branch('open'), { action: 'open', items: opening.items });
 
   const findings = new Map<string, Finding>();
   const serve = async (agent: string, seat: number): Promise<void> => {
@@ -88,10 +80,6 @@ function leftOver(run: Run, board: Board): Finding[] {
   const { message } =
     stuck.length > 0
       ? anomaly(run, 'wait_cycle', `These items wait for each other: ${ids}.`)
-      : anomaly(
-          run,
-          'stalled',
-          `These items wait for work that failed or is missing, or are beyond the limit: ${ids}.`,
-        );
+      : anomaly(run, 'stalled', `These items wait for work that failed or is missing, or are over the limit: ${ids}.`);
   return [{ work: 'The board', problem: message }];
 }

@@ -1,7 +1,7 @@
 import { ReachError } from '../base/error.js';
 import { excerpt } from '../base/text.js';
 import type { Run } from '../task/run.js';
-import { outputOf } from './message.js';
+import { consult } from './consult.js';
 import { brief, REPORTER } from './prompts.js';
 import { type Finding, REPORT, type Report } from './report.js';
 import type { Team } from './team.js';
@@ -14,11 +14,9 @@ export async function conclude(run: Run, team: Team, findings: readonly Finding[
   );
   if (reports.length === 0 && problems.length > 0) throw nothingDone(problems);
 
-  const { output, history, images } = team.place.assignment;
+  const { output } = team.place.assignment;
   const input = brief({ Task: team.input, Reports: findings, ...more });
-  const answer = outputOf(
-    await team.delegate(run, 'answer', { instructions: REPORTER, input, tools: [], output, history, images }),
-  );
+  const answer = await consult(run, team, 'answer', { instructions: REPORTER, input, output });
   const evidence = distinct(reports.flatMap((report) => report.evidence));
   if (output === undefined) {
     const notes = evidence.map(({ claim, source }, at) => `[${at + 1}] ${claim} (${source})`);

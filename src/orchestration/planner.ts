@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { excerpt } from '../base/text.js';
 import type { Run } from '../task/run.js';
 import { readArtifact } from '../tools/read-artifact.js';
+import { consult } from './consult.js';
 import { inOrder } from './dependencies.js';
-import { outputOf } from './message.js';
 import { brief, planner } from './prompts.js';
 import type { Team } from './team.js';
 
@@ -25,7 +25,6 @@ const MOST_DRAFTED = 100;
 /** Has the model make a plan, and gives its steps in an order that they can run in, merged down to the limit. */
 export async function makePlan(run: Run, team: Team): Promise<PlanStep[]> {
   const { planSteps } = team.config.limits;
-  const { history, images } = team.place.assignment;
   const tools = team.tools(run).filter(({ name }) => name !== readArtifact.name);
   const input = brief({
     Task: team.input,
@@ -36,16 +35,9 @@ export async function makePlan(run: Run, team: Team): Promise<PlanStep[]> {
     tools.map(({ name }) => name),
     team.config.team,
   );
-  const draft = await team.delegate(run, 'planner', {
-    instructions: planner(planSteps),
-    input,
-    tools: [],
-    output,
-    history,
-    images,
-  });
+  const draft = await consult(run, team, 'planner', { instructions: planner(planSteps), input, output });
   // Recorded, so that a limit that changes cannot put another step in the place of one that has begun.
-  return run.step('plan', () => merged(inOrder(outputOf(draft).steps).ordered, planSteps));
+  return run.step('plan', () => merged(inOrder(draft.steps).ordered, planSteps));
 }
 
 /** A plan that cannot run goes back to the planner, like any answer that does not fit. */

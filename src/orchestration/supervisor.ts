@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Run } from '../task/run.js';
 import { anomaly } from './anomaly.js';
 import { conclude } from './conclude.js';
-import { outputOf } from './message.js';
+import { consult } from './consult.js';
 import { brief, SUPERVISOR } from './prompts.js';
 import { assign, type Finding, revised } from './report.js';
 import type { Team } from './team.js';
@@ -50,13 +50,9 @@ async function tryJob(run: Run, team: Team, job: Job, feedback?: string): Promis
 type Orders = { assign: { agent: string; task: string }[]; sendBack: { job: number; feedback: string }[] };
 
 async function decide(run: Run, key: string, team: Team, jobs: Job[]): Promise<Orders> {
-  const { history, images } = team.place.assignment;
   const sofar = jobs.map(({ number, finding }) => ({ job: number, ...finding }));
   const input = brief({ Task: team.input, Members: team.members, 'Jobs so far': sofar });
-  const output = ordersSchema(team, jobs);
-  return outputOf(
-    await team.delegate(run, key, { instructions: SUPERVISOR, input, tools: [], output, history, images }),
-  );
+  return consult(run, team, key, { instructions: SUPERVISOR, input, output: ordersSchema(team, jobs) });
 }
 
 /** Orders beyond the limits go back to the supervisor, like any answer that does not fit. */

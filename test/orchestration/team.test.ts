@@ -5,6 +5,8 @@ import { fetch } from 'undici';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { withJoined } from '../support/joined.js';
+import { reopened } from '../support/replay-tasks.js';
+import { replayAtEnd } from '../support/replays.js';
 import { latch, openRuntime, scratchFolder, spyTool, untilAborted } from '../support/runtime.js';
 import { cast, orders, report } from './cast.js';
 
@@ -268,7 +270,12 @@ test('a plain agent loads none of this', () => {
     session.on('Debugger.scriptParsed', ({ params }) => console.log(params.url));
     session.post('Debugger.enable');
     await reach.close();`;
-  const loaded = execFileSync(process.execPath, ['--input-type=module', '-e', program, scratchFolder()], {
+  const data = scratchFolder();
+  replayAtEnd(
+    data,
+    reopened(() => ({ data, agents: { plain: {} } })),
+  );
+  const loaded = execFileSync(process.execPath, ['--input-type=module', '-e', program, data], {
     encoding: 'utf8',
   });
   expect(withJoined(loaded).match(/(dist\/orchestration|node_modules\/acorn)\/.*/g)).toEqual([

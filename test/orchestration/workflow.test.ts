@@ -118,6 +118,13 @@ describe('loops', () => {
     });
   });
 
+  test('a variable that keeps growing is stopped at its limit', async () => {
+    const twice = { kind: 'value', set: { all: '{{ all + all + all + all + all + all + all + all }}' }, next: [] };
+    const nodes = { grow: { kind: 'loop', max: 20, nodes: { twice }, next: [] } };
+    const { run } = await open({ variables: { all: 'xx' }, nodes });
+    expect((await run()).failure.message).toContain('"all" would be over');
+  });
+
   test('a loop runs until its condition holds, and fails if it never does', async () => {
     const nodes = {
       grow: {

@@ -45,7 +45,10 @@ export const settingsSchema = z.looseObject({
   inputs: z.record(z.string(), z.json()).default({}),
 });
 
+/** An agent's keys, as they are understood. */
 export type Member = z.output<typeof memberSchema>;
+
+/** A task's keys, as they are understood. */
 export type Job = z.output<typeof jobSchema>;
 
 /** The keys of a crew, an agent or a task, as they were written. */

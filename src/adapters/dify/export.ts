@@ -39,7 +39,7 @@ const workflow = z.object({
   conversation_variables: variables,
   features: z.record(z.string(), z.unknown()).default({}),
   graph: z.object({
-    nodes: z.array(node).max(5000),
+    nodes: z.array(node).max(1000),
     edges: z
       .array(z.object({ source: word, target: word, sourceHandle: z.coerce.string().default('source') }))
       .default([]),
@@ -57,8 +57,13 @@ export const exportSchema = z.object({
   model_config: z.record(z.string(), z.unknown()).optional(),
 });
 
+/** An export, as it is read. */
 export type Export = z.output<typeof exportSchema>;
+
+/** The graph and variables of a workflow or chatflow. */
 export type DifyWorkflow = z.output<typeof workflow>;
+
+/** One node of the graph. Each type reads the rest of its `data` for itself. */
 export type DifyNode = z.output<typeof node>;
 
 const EMPTY = { string: '', number: 0, integer: 0, float: 0, boolean: false, object: {} };

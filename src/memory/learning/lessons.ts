@@ -1,16 +1,12 @@
 import { isJsonObject, type Json } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
-import type { StoredEvent } from '../../journal/events.js';
+import type { StoredEvent, Summary as TurnsSummary } from '../../journal/events.js';
 import type { Ending, Submission } from '../../journal/task.js';
 import { confirms, sortMessage } from './statements.js';
 
 /** A task in brief. */
-export interface Summary {
+export interface Summary extends TurnsSummary {
   request: string;
-  summary: string;
-  key_decisions: string[];
-  open_tasks: string[];
-  user_preferences: string[];
   files: string[];
 }
 

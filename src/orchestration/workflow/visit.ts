@@ -42,6 +42,7 @@ interface Onward {
 type Finished = StoredEvent<'node.finished'>;
 
 const MOST_VISITS = 100_000;
+const LARGEST_VARIABLE = 32_000_000;
 const VISITS_PER_COMMIT = 256;
 const TOO_MANY: Failure = {
   code: 'loop_limit',
@@ -122,8 +123,15 @@ function lookupOf({ values, variables }: Frame, seq?: number): Lookup {
 }
 
 function changesOf({ set }: Node, lookup: Lookup): JsonObject | undefined {
-  const changes = Object.entries(set).map(([name, formula]) => [name, formula.evaluate(lookup)]);
+  const changes = Object.entries(set).map(([name, formula]) => [name, storable(name, formula.evaluate(lookup))]);
   return changes.length > 0 ? Object.fromEntries(changes) : undefined;
+}
+
+/** Each value of a variable is recorded whole, so one that doubles in a loop would soon fill the store. */
+function storable(name: string, value: Json): Json {
+  if (textOf(value).length <= LARGEST_VARIABLE) return value;
+  const message = `The variable "${name}" would be over ${LARGEST_VARIABLE} characters.`;
+  throw new ReachError({ code: 'expression_failed', message, hint: 'Keep less in it, or write it to a file.' });
 }
 
 function haltOf({ halts }: Frame): Failure | undefined {
