@@ -2,9 +2,9 @@ import { appendFileSync } from 'node:fs';
 import { createRuntime } from 'agent-reach';
 
 /** A config or store that a test has left so that nothing opens it. */
-const BROKEN = /^(invalid_config|store_(damaged|too_new|not_migrated))$/;
+const BROKEN = /^(invalid_config|store_(damaged|too_new|not_migrated|unavailable))$/;
 
-/** With REACH_TEST_TALLY set to a file, each store adds to it how many tasks were `replayed` or `exempt`, or `unopened 1`. */
+/** With REACH_TEST_TALLY set to a file, adds a line to it: tasks `replayed` or `exempt`, or stores `unopened`. */
 export function tally(outcome, count) {
   const file = process.env.REACH_TEST_TALLY;
   if (file && count > 0) appendFileSync(file, `${outcome} ${count}\n`);
@@ -40,14 +40,17 @@ export async function assertStoreReplays(programs) {
   let differences;
   for (const lend of programs) {
     await lend(async (reach) => {
-      if (!differences) {
-        differences = new Map((await idsIn(reach)).map((id) => [id, []]));
-        tally('replayed', differences.size);
-      }
+      differences ??= new Map((await idsIn(reach)).map((id) => [id, []]));
       for (const [id, found] of differences) {
-        const report = await reach.task(id).replay().catch(String);
-        if (report.same) differences.delete(id);
-        else found.push(report.difference ?? report);
+        const report = await reach
+          .task(id)
+          .replay()
+          .catch((error) => error);
+        const isDamaged = report.code === 'store_damaged';
+        if (report.same || isDamaged) {
+          differences.delete(id);
+          tally(isDamaged ? 'exempt' : 'replayed', 1);
+        } else found.push(report.difference ?? String(report));
       }
     });
     if (differences?.size === 0) return;

@@ -24,13 +24,14 @@ export function replayAtEnd(store: string, program, { replays = true } = {}) {
   });
 }
 
-/** The same for the tasks that `reach` commands run in a folder, with the config as the test leaves it. */
+/** The same for the tasks that `reach` commands run on a folder's embedded store, with the config as the test leaves it. */
 export function replayProjectAtEnd(folder: string, { env = {}, replays = true } = {}) {
   const [data, configFile] = [join(folder, '.reach'), join(folder, 'reach.yaml')];
   const options = async () => ({
     configFile,
     project: folder,
     ...(existsSync(configFile) && (await loadConfig(configFile))),
+    database: undefined,
   });
   async function program(work) {
     if (!existsSync(join(data, 'reach.db'))) return;
