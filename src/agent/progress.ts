@@ -1,8 +1,7 @@
-import { ReachError } from '../base/error.js';
 import { excerpt } from '../base/text.js';
 import type { Finished } from '../gate/gate.js';
 import type { ToolCall } from '../journal/message.js';
-import { budgetFailure, type LoopBudget, whereStuck } from '../task/budget.js';
+import { type LoopBudget, whereStuck } from '../task/budget.js';
 import type { Run } from '../task/run.js';
 import type { Agent } from './agent.js';
 
@@ -27,14 +26,9 @@ export class Progress {
 
   /** Gives the number of the next step, or throws the failure report if a budget is spent. */
   next(): number {
+    const { execution, path } = this.#run;
     for (const name of ['failures', 'stalledSteps', 'steps'] as const) {
-      // A sub-agent's spent budget is its parent's to deal with.
-      const own = this.#run.path === '' ? this.#run.execution : undefined;
-      const limit = this.#agent.budget[name] * (own?.allowance(name) ?? 1);
-      if (this.#counts[name] < limit) continue;
-      const report = this.#report(name, limit);
-      own?.overspent(name, { code: report.code, message: report.message, hint: report.hint });
-      throw report;
+      execution.checkLoopBudget(path, name, this.#counts[name], this.#agent.budget[name], () => this.#where());
     }
     return ++this.#counts.steps;
   }
@@ -62,10 +56,10 @@ export class Progress {
     return true;
   }
 
-  #report(name: keyof LoopBudget, limit: number): ReachError {
+  #where(): string {
     const { path, events } = this.#run;
     const own = path === '' ? events : events.filter((event) => event.path.startsWith(`${path}/`));
     const where = this.#lastCorrection && `The model was last told: ${excerpt(this.#lastCorrection, 300)}`;
-    return new ReachError(budgetFailure(name, limit, where || whereStuck(own)));
+    return where || whereStuck(own);
   }
 }

@@ -1,6 +1,4 @@
-import { ReachError } from '../base/error.js';
 import { isJsonObject } from '../base/json.js';
-import { budgetFailure } from '../task/budget.js';
 import type { Run } from '../task/run.js';
 
 /** Counts a pattern's own model calls. Parallel branches ask in an order that only the journal knows. */
@@ -21,13 +19,8 @@ export class Generations {
     this.#count ??= events.filter(
       (event) => event.type === 'step.finished' && isJsonObject(event.value) && event.value.generationOf === path,
     ).length;
-    // As in the plain loop, a member's spent budget is its leader's to deal with.
-    const own = path === '' ? execution : undefined;
-    const limit = this.#limit * (own?.allowance('steps') ?? 1);
-    if (this.#count++ < limit) return { generationOf: path };
-
-    const failure = budgetFailure('steps', limit, 'Its pattern was still asking the model.');
-    own?.overspent('steps', failure);
-    throw new ReachError(failure);
+    execution.checkLoopBudget(path, 'steps', this.#count, this.#limit, () => 'Its pattern was still asking the model.');
+    this.#count++;
+    return { generationOf: path };
   }
 }

@@ -8,7 +8,15 @@ import type { Task } from '../journal/task.js';
 import type { Mail } from '../store/inbox.js';
 import type { Store } from '../store/store.js';
 import { Activity, type Workload } from './activity.js';
-import { type BudgetName, budgetFailure, COST_UNKNOWN, spentBudget, type TaskBudget, whereStuck } from './budget.js';
+import {
+  type BudgetName,
+  budgetFailure,
+  COST_UNKNOWN,
+  type LoopBudget,
+  spentBudget,
+  type TaskBudget,
+  whereStuck,
+} from './budget.js';
 import { allowance, type Handover, handOver } from './handover.js';
 import type { LiveJournal } from './live-journal.js';
 import { type Outcome, recordOutcome } from './outcome.js';
@@ -70,7 +78,7 @@ export class Execution implements Workload {
     this.journal.append('', 'task.started', {});
     this.#handover = program.handover;
     const limits = Object.entries(program.budget) as [BudgetName, number][];
-    const extended = program.handover && limits.map(([name, limit]) => [name, limit * this.allowance(name)]);
+    const extended = program.handover && limits.map(([name, limit]) => [name, limit * this.#allowance(name)]);
     const budget: TaskBudget = extended ? Object.fromEntries(extended) : program.budget;
     this.#budget = budget;
     const leftMs = (budget.seconds - this.journal.meter.usage.seconds) * 1000;
@@ -96,16 +104,16 @@ export class Execution implements Workload {
     this.signal.throwIfAborted();
   }
 
-  /** How many times over the task may use a budget. */
-  allowance(name: BudgetName): number {
-    return this.#handover ? allowance(this.journal, name) : 1;
-  }
-
-  /** Ends the run on a spent budget: it fails, or waits for a person who may extend it. */
-  overspent(name: BudgetName, failure: Failure): void {
-    if (this.#stopped) return;
-    const waits = this.#handover && handOver(this.journal, name, failure, this.#handover);
-    this.stop(waits ? { kind: 'waiting' } : { kind: 'failed', failure });
+  /**
+   * Throws the report on one of an agent's own budgets, if `used` has spent it. A sub-agent's, which has a `path`, is
+   * its parent's to deal with; that of the task's own agent also ends the run.
+   */
+  checkLoopBudget(path: string, name: keyof LoopBudget, used: number, stated: number, where: () => string): void {
+    const limit = path === '' ? stated * this.#allowance(name) : stated;
+    if (used < limit) return;
+    const failure = budgetFailure(name, limit, where());
+    if (path === '') this.#overspent(name, failure);
+    throw new ReachError(failure);
   }
 
   /** Puts mail into the journal and wakes the branch that waits for it. Delivering it twice does no harm. */
@@ -165,10 +173,22 @@ export class Execution implements Workload {
     this.#onIdle?.();
   }
 
+  /** How many times over the task may use a budget. */
+  #allowance(name: BudgetName): number {
+    return this.#handover ? allowance(this.journal, name) : 1;
+  }
+
+  /** Ends the run on a spent budget: it fails, or waits for a person who may extend it. */
+  #overspent(name: BudgetName, failure: Failure): void {
+    if (this.#stopped) return;
+    const waits = this.#handover && handOver(this.journal, name, failure, this.#handover);
+    this.stop(waits ? { kind: 'waiting' } : { kind: 'failed', failure });
+  }
+
   #overspend(name: keyof TaskBudget): void {
     const priceless = name === 'cost' && this.journal.meter.usage.cost === undefined;
     if (priceless) this.stop({ kind: 'failed', failure: COST_UNKNOWN });
-    else this.overspent(name, budgetFailure(name, this.#budget?.[name] ?? 0, whereStuck(this.journal.events)));
+    else this.#overspent(name, budgetFailure(name, this.#budget?.[name] ?? 0, whereStuck(this.journal.events)));
   }
 
   async #grace(): Promise<void> {

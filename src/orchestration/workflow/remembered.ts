@@ -1,9 +1,7 @@
 import type { JsonObject } from '../../base/json.js';
 import type { StoredEvent } from '../../journal/events.js';
-import type { TaskRow } from '../../store/tasks.js';
+import { earlierJournals } from '../../task/earlier-journals.js';
 import type { Run } from '../../task/run.js';
-
-const PAGE = 20;
 
 /** Records the variables that a workflow passes to its next task on the thread. */
 export async function remember(run: Run, agent: string, variables: JsonObject): Promise<void> {
@@ -22,17 +20,12 @@ function keyOf(agent: string): string {
 }
 
 async function lastRecorded({ execution, task }: Run, key: string): Promise<JsonObject> {
-  const { tasks, journals } = execution.store;
   const isRecord = (event: StoredEvent): boolean =>
     event.type === 'step.finished' && `/${event.path}`.endsWith(`/${key}`);
 
-  let page = [(await tasks.get(task.id)) as TaskRow];
-  while (page.length > 0) {
-    page = await tasks.list({ user: task.user, thread: task.thread }, PAGE, page.at(-1)?.number);
-    for (const { id } of page) {
-      const record = (await journals.read(id)).findLast(isRecord);
-      if (record?.type === 'step.finished') return record.value as JsonObject;
-    }
+  for await (const events of earlierJournals(execution.store, task)) {
+    const record = events.findLast(isRecord);
+    if (record?.type === 'step.finished') return record.value as JsonObject;
   }
   return {};
 }
