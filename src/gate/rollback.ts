@@ -30,15 +30,12 @@ type Restored = Map<string, { was?: string; is?: string }>;
  * so they take turns, and none repeats what an earlier one did before it ended or crashed.
  */
 export async function rollBack(run: Run, gate: Gate, tools: ReadonlyMap<string, Tool>): Promise<Rollback> {
-  const { journals } = run.execution.store;
-  const events = await run.perform(() => journals.read(run.task.rollback as string));
-  const earlier = await run.perform(threadEvents);
-  const done = new Map(earlier.flatMap((event) => (isSuccess(event) ? [[event.path, event]] : [])));
-  const { agent } = events[0] as StoredEvent<'task.submitted'>;
+  const { agent, changes, undone } = await run.step('changes', readRecords);
+  const done = new Map(undone.map((event) => [event.path, event]));
   const report: Rollback = { undone: [], remaining: [] };
   const restored: Restored = new Map();
 
-  for (const change of changesOf(events).reverse()) {
+  for (const change of changes.toReversed()) {
     const { name, args, seq, versions = {} } = change.started;
     const tool = tools.get(name);
     if (!tool?.undo) {
@@ -62,6 +59,13 @@ export async function rollBack(run: Run, gate: Gate, tools: ReadonlyMap<string, 
       restored.set(resource, { was, is: result.versions?.[resource] });
   }
   return report;
+}
+
+/** What the task did, and what its earlier rollbacks undid. Both lie in other journals, which a replay does not have. */
+async function readRecords(run: Run): Promise<{ agent: string; changes: Change[]; undone: Finished[] }> {
+  const events = await run.execution.store.journals.read(run.task.rollback as string);
+  const { agent } = events[0] as StoredEvent<'task.submitted'>;
+  return { agent, changes: changesOf(events), undone: (await threadEvents(run)).filter(isSuccess) };
 }
 
 function isSuccess(event: StoredEvent): event is Finished {

@@ -64,7 +64,7 @@ export class Secrets {
     if (!this.#fills) return call;
     let input: Record<string, unknown> = call.input;
     for (const { name, field, value } of this.#named(call)) {
-      const filled = mapStrings(input[field], (text) => text.replaceAll(placeholder(name), () => value));
+      const filled = mapStrings(input[field], (text) => withValue(text, name, value));
       input = { ...input, [field]: filled };
     }
     return input === call.input ? call : { ...call, input: input as never };
@@ -75,14 +75,17 @@ export class Secrets {
     return Object.entries(this.#config).flatMap(([name, { value, into }]) =>
       Object.keys(args)
         .filter((field) => into.includes(`${tool.name}.${field}`))
-        .filter((field) => leavesOf(args[field]).some((text) => text.includes(placeholder(name))))
+        .filter((field) => leavesOf(args[field]).some((text) => withValue(text, name, '') !== text))
         .map((field) => ({ name, field, value })),
     );
   }
 }
 
-function placeholder(name: string): string {
-  return `{{secret:${name}}}`;
+/** `{{secret:NAME}}` stands for a value as it is, and `{{secret:NAME|url}}` for it in a query or form. */
+function withValue(text: string, name: string, value: string): string {
+  return text
+    .replaceAll(`{{secret:${name}}}`, () => value)
+    .replaceAll(`{{secret:${name}|url}}`, () => encodeURIComponent(value));
 }
 
 function isAmong(hosts: string[], url: string): boolean {

@@ -62,10 +62,13 @@ export async function createRuntime<const Agents extends AgentMap = { assistant:
   const config = parse(configSchema, options, 'the options', 'invalid_config');
   const folders = foldersOf(config);
   const store = await storeOf(config, folders);
+  let parts: Parts | undefined;
   try {
-    return new Runtime(new Parts(config, folders, store));
+    parts = new Parts(config, folders, store);
+    await parts.teams.checkAll();
+    return new Runtime(parts);
   } catch (error) {
-    await store.close();
+    await (parts ? parts.close(0) : store.close());
     throw error;
   }
 }

@@ -34,6 +34,14 @@ export class Teams {
     });
   }
 
+  /** Throws what is wrong with any workflow. Tools that a skill or server may yet bring are left for `check`. */
+  async checkAll(): Promise<void> {
+    const { agents, toolbox } = this.#parts;
+    for (const [name, { workflow }] of agents.configs) {
+      if (workflow) await (toolbox.extensions.isEmpty ? this.#workflow(name) : this.#load(name));
+    }
+  }
+
   /** Throws what is wrong with the workflow of an agent, or of any that it may hand work to. */
   async check(name: string): Promise<void> {
     const { agents } = this.#parts;
@@ -72,13 +80,15 @@ export class Teams {
   async #workflow(name: string): Promise<LoadedWorkflow & { text: string }> {
     const known = this.#workflows.get(name);
     if (known) return known;
-    const loaded = await this.#load(name);
+    const { agents } = this.#parts;
+    const tools = agents.toolsOf(name, await agents.kitFor(name)).map((tool) => tool.name);
+    const loaded = await this.#load(name, tools);
     const workflow = { ...loaded, text: JSON.stringify(loaded.written) };
     this.#workflows.set(name, workflow);
     return workflow;
   }
 
-  async #load(agent: string): Promise<LoadedWorkflow> {
+  async #load(agent: string, tools?: string[]): Promise<LoadedWorkflow> {
     const { agents, config } = this.#parts;
     const { workflow, team } = agents.configOf(agent);
     if (workflow === undefined) {
@@ -86,7 +96,7 @@ export class Teams {
       throw new ReachError({ code: 'invalid_request', message: `The agent "${agent}" has no workflow.`, hint });
     }
     const { checkWorkflow, readWorkflow } = await import('../config/workflow-file.js');
-    const means = { tools: agents.toolsOf(agent, await agents.kitFor(agent)).map(({ name }) => name), team };
+    const means = { tools, team };
     if (typeof workflow === 'string') return readWorkflow(configPath(config, workflow), means);
     return checkWorkflow(workflow, { agent, configFile: config.configFile, means });
   }

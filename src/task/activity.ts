@@ -45,8 +45,9 @@ export class Activity {
     if (this.#children === 0) this.#workload.changeBy(-this.#weight);
   }
 
-  /** Notes a step's path, giving false if this activity has used it before. */
+  /** Notes a step's path, giving false if this activity or one round it has used it before. */
   useKey(path: string): boolean {
+    for (let outer = this.#parent; outer; outer = outer.#parent) if (outer.#keys?.has(path)) return false;
     this.#keys ??= new Set();
     return this.#keys.size < this.#keys.add(path).size;
   }

@@ -25,7 +25,7 @@ async function recorded() {
   const folder = scratchFolder();
   const ids = [];
   for (const user of ['ann', 'cy']) {
-    const { reach } = await open(folder);
+    const { reach } = await open(folder, { replays: false });
     ids.push((await reach.run({ input: 'Go', user })).id);
     await reach.close();
   }

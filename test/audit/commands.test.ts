@@ -12,6 +12,7 @@ test('a task is rolled back, listed, exported and verified, and an edit makes ve
     script,
     config: { agents },
     files: { 'workspace/a.txt': 'old' },
+    replays: false,
   });
   const { id } = (await json('run', 'Go')).json;
   expect(await reach('tasks', 'rollback', id)).toMatchObject({

@@ -7,6 +7,7 @@ import { scriptedServer } from 'agent-reach/testing';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { findProgram, needs } from '../support/needs.js';
+import { replayProjectAtEnd } from '../support/replays.js';
 import { scratchFolder } from '../support/runtime.js';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
@@ -15,8 +16,9 @@ const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
  * A project folder to run `reach` in. With a `script`, its model is a scripted one; `config` is the rest of reach.yaml.
  * The command gets none of this process's environment, so no real key can leak into a test.
  */
-export async function cliProject({ script = undefined, config = {}, files = {}, env = {} } = {}) {
+export async function cliProject({ script = undefined, config = {}, files = {}, env = {}, replays = true } = {}) {
   const folder = scratchFolder();
+  replayProjectAtEnd(folder, { env, replays });
   const write = (name, content) => {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), content);

@@ -30,6 +30,7 @@ export async function chaos({ tasks, everyMs, rounds }) {
     const endings = new Map((await cluster.rows(ENDINGS)).map((row) => [row.id, row]));
     const count = (test) => [...accepted].filter(([id, input]) => test(endings.get(id) ?? {}, input)).length;
     const audit = await json(cluster.run('audit', 'verify', '--json').stdout);
+    await cluster.replay();
     return {
       accepted: accepted.size,
       refused,

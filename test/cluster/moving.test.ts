@@ -62,7 +62,7 @@ function restoreFiles(backup) {
 }
 
 test('reach migrate moves everything, once nothing uses the store, and only once', async () => {
-  const [busy, cli] = [await cliProject(), await cliProject()];
+  const [busy, cli] = [await cliProject(), await cliProject({ replays: false })];
   const { folder } = cli;
   const before = await use(busy.folder, EMBEDDED);
   busy.write('reach.yaml', JSON.stringify({ database: await databaseFor(folder) }));

@@ -7,8 +7,10 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { loadConfig } from 'agent-reach';
 import { call, scriptedServer } from 'agent-reach/testing';
 import { findPostgres, query, startPostgres } from '../support/postgres.js';
+import { assertStoreReplays, reopened } from '../support/replay-tasks.js';
 
 const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const KEY = 'the-admin-key-of-this-cluster';
@@ -76,6 +78,8 @@ export async function startCluster({ modelMs, effectMs }) {
     effects: world.effects,
     run,
     rows: async (sql, values) => (await query(postgres.urlOf(), sql, values)).rows,
+    /** Throws unless every task in the database replays. */
+    replay: () => assertStoreReplays([reopened(() => loadConfig(join(folder, 'reach.yaml')))]),
     async startWorker(slots) {
       const child = run('worker', '--slots', `${slots}`);
       await firstLine(child);

@@ -13,6 +13,7 @@ import { scratchFolder } from '../support/runtime.js';
 import { ROOT, snippetsIn } from './pages.js';
 
 const run = promisify(execFile);
+const REPLAYING = ['--import', new URL('../support/replay-on-close.js', import.meta.url).href];
 
 describe('TypeScript', () => {
   /** A snippet that uses `reach` without making it gets one. It stays on the first line, so line numbers hold. */
@@ -56,7 +57,10 @@ describe('TypeScript', () => {
     onTestFinished(() => server.close());
     const env = { OPENAI_API_KEY: 'none', OPENAI_BASE_URL: server.baseUrl, REACH_EMBEDDER: 'none' };
 
-    const { stderr } = await run(process.execPath, [join(project, `${name}.js`)], { cwd: scratchFolder(), env });
+    const { stderr } = await run(process.execPath, [...REPLAYING, join(project, `${name}.js`)], {
+      cwd: scratchFolder(),
+      env,
+    });
 
     expect(stderr).toBe('');
   });

@@ -3,6 +3,7 @@ import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createRuntime } from 'agent-reach';
 import { scriptedModel } from 'agent-reach/testing';
+import { assertStoreReplays } from '../support/replay-tasks.js';
 
 const [disk] = process.argv.slice(2);
 const ballast = join(disk, 'ballast');
@@ -46,5 +47,6 @@ await Promise.all((await second.recover()).map((id) => second.task(id).wait()));
 seen.tasks = (await second.tasks.list()).items.map(({ input, status }) => `${input} ${status}`);
 seen.memories = (await second.memory.search({ user: 'u1', query: '绿茶', limit: 5 })).map(({ text }) => text);
 seen.verified = (await second.audit.verify()).ok;
+await assertStoreReplays([(work) => work(second)]);
 await second.close();
 console.log(JSON.stringify(seen));

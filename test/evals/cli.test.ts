@@ -3,8 +3,12 @@ import { addCase, caseFromTask, loadSuite, runSuite } from 'agent-reach/evals';
 import { call } from 'agent-reach/testing';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { cliProject } from '../cli/project.js';
+import { cliProject as plainProject } from '../cli/project.js';
 import { scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
+
+/** An eval's stores are gone when its command ends, so they are replayed within it. */
+const env = { NODE_OPTIONS: `--import ${new URL('../support/replay-on-close.js', import.meta.url)}` };
+const cliProject = (options) => plainProject({ ...options, env });
 
 const SUITE = `# Kept by the support team
 cases:

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { loadSuite, runSuite } from 'agent-reach/evals';
 import { scriptedModel } from 'agent-reach/testing';
 import { stringify } from 'yaml';
+import '../support/replay-on-close.js';
 import { scratchFolder } from '../support/runtime.js';
 
 /** Writes a suite to a file, and gives its path. */

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { call } from 'agent-reach/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { world } from '../security/world.js';
+import { assertStoreReplays } from '../support/replay-tasks.js';
 import { lastTold, latch, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 import { openAdder } from './rollback-child.js';
 
@@ -157,6 +158,7 @@ describe('a rollback', () => {
 
     expect(await reach.task(id).rollback()).toMatchObject({ undone: { length: 3 }, remaining: [] });
     expect(readFileSync(join(folder, 'undone'), 'utf8')).toBe('30 20 10 ');
+    await assertStoreReplays([(work) => work(reach)]);
   });
 });
 

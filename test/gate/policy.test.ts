@@ -98,6 +98,7 @@ describe('rules', () => {
       tools: [send],
       folder: first.folder,
       policy: { rules: [deny({})] },
+      replays: false,
     });
     expect(await (await reach.approvals.approve(pending[0].id)).wait()).toMatchObject({ status: 'completed' });
     expect(send.calls).toEqual([]);
