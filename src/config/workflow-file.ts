@@ -1,6 +1,7 @@
 import { ReachError } from '../base/error.js';
 import { faultsOf, type Means } from '../orchestration/workflow/check.js';
 import { type Definition, type WorkflowOptions, workflowSchema } from '../orchestration/workflow/schema.js';
+import { isModule } from './load.js';
 import { check } from './parse.js';
 import type { YamlFile } from './yaml-file.js';
 
@@ -30,8 +31,9 @@ export async function checkWorkflow(
   if (!fault) return { written, definition: (checked as { value: Definition }).value };
 
   const { path, message, hint } = fault;
-  if (agent && configFile)
+  if (agent && configFile && !isModule(configFile)) {
     throw (await readYaml(configFile)).errorAt(['agents', agent, 'workflow', ...path], message, hint);
+  }
   const where = `In the workflow${agent ? ` of "${agent}"` : ''}, at ${path.join('.') || 'its top'}`;
   throw new ReachError({ code: 'invalid_config', message: `${where}: ${message}`, hint });
 }

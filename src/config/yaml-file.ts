@@ -1,31 +1,53 @@
 import { readFile } from 'node:fs/promises';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, type Scalar, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 import { messageOf, ReachError } from '../base/error.js';
 import { parseJson } from '../base/json.js';
 import { decodeText } from '../documents/decode.js';
-import { check } from './parse.js';
+import { type Problem, problemsWith } from './parse.js';
 
 const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
 const SYNTAX_HINT = 'Indent with spaces, not tabs, and put quotes round a value that holds ": ", "#" or "{".';
+const INTEGER = /^-?\d+$/;
+
+/** What a Chinese keyboard or a paste leaves in a file, and its author cannot see or does not suspect. */
+const SLIPS: [pattern: RegExp, hint: string][] = [
+  [/^```/m, 'Remove the lines of ``` that came with the text.'],
+  [/^[ -]*[a-z]\w*：/im, 'There is a full-width colon (：) after a key here. Type ":" and a space.'],
+  [/(^[ -]*|\S:)[\u00a0\u3000]/m, 'There is a no-break or full-width space here. Type a plain one.'],
+];
 
 /** A YAML file that a person wrote, whose every error names the line. */
 export class YamlFile {
   readonly #file: string;
+  readonly #text: string;
   readonly #lines = new LineCounter();
   readonly #document: Document;
-  readonly #substituted = new Set<unknown>();
+  readonly #retyped = new Set<unknown>();
 
   private constructor(file: string, text: string) {
     this.#file = file;
+    this.#text = text;
     this.#document = parseDocument(text, {
       lineCounter: this.#lines,
       prettyErrors: false,
       merge: true,
       logLevel: 'error',
     });
+    // One stray byte in a file that is otherwise ASCII would silently change an instruction or a path.
+    const damagedAt = text.indexOf('\ufffd');
+    if (damagedAt >= 0) throw this.#errorAtOffset(damagedAt, 'this is not UTF-8 text.', 'Save the file as UTF-8.');
     const [error] = this.#document.errors;
     if (error) throw this.#errorAtOffset(error.pos[0], `${error.message}.`, SYNTAX_HINT);
+
+    visit(this.#document, {
+      // As a number, the user `007` would be `7`, and a long id would be rounded.
+      Scalar(place, node): void {
+        if (typeof node.value !== 'number') return;
+        const isRounded = INTEGER.test(node.source ?? '') && !Number.isSafeInteger(node.value);
+        if (place === 'key' || isRounded) node.value = node.source;
+      },
+    });
   }
 
   static async read(file: string): Promise<YamlFile> {
@@ -35,11 +57,7 @@ export class YamlFile {
         const hint = cause instanceof ReachError ? cause.hint : 'Check the path and its permissions.';
         throw new ReachError({ code: 'invalid_config', message: `Cannot read ${file}: ${messageOf(cause)}`, hint });
       });
-    // One stray byte in a file that is otherwise ASCII would silently change an instruction or a path.
-    const damagedAt = text.indexOf('\ufffd');
-    const yaml = new YamlFile(file, text.replace(/\r\n?/g, '\n'));
-    if (damagedAt < 0) return yaml;
-    throw yaml.#errorAtOffset(damagedAt, 'this is not UTF-8 text.', 'Save the file as UTF-8.');
+    return new YamlFile(file, text.replace(/\r\n?/g, '\n'));
   }
 
   /** Fills in `${NAME}` and `${NAME:-default}`. It is done on parsed values, so a variable's text stays text. */
@@ -47,7 +65,6 @@ export class YamlFile {
     visit(this.#document, {
       Scalar: (key, node) => {
         if (key === 'key' || typeof node.value !== 'string' || !node.value.includes('${')) return;
-        this.#substituted.add(node);
         node.value = node.value.replace(VARIABLE, (whole, escaped, name, otherwise) => {
           if (escaped) return whole.slice(1);
           const value = environment[name] || (otherwise ?? environment[name]);
@@ -63,9 +80,12 @@ export class YamlFile {
   valid<S extends z.ZodType>(schema: S): z.input<S> {
     for (;;) {
       const value = this.#toValue();
-      const problem = check(schema, value);
-      if ('value' in problem) return value as z.input<S>;
-      if (!this.#mend(problem.path, problem.expected)) throw this.errorAt(problem.path, problem.message, problem.hint);
+      const problems = problemsWith(schema, value);
+      const [first] = problems;
+      if (!first) return value as z.input<S>;
+      // Last first, since dropping an item of a list moves those after it.
+      const mended = problems.toReversed().filter((problem) => this.#mend(problem));
+      if (mended.length === 0) throw this.errorAt(first.path, first.message, first.hint);
     }
   }
 
@@ -88,20 +108,29 @@ export class YamlFile {
     }
   }
 
-  /** Two things are wrong only in form: a key left empty, and a number or boolean that came from a variable. */
-  #mend(path: PropertyKey[], expected: string | undefined): boolean {
-    const node = this.#document.getIn(path, true) as Scalar | undefined;
-    if (!isScalar(node)) return false;
+  /**
+   * Mends what is wrong only in form: a key left empty, a text that YAML took for a number (`007`, `1.10`), and a
+   * number or boolean that stands in quotes or came from a variable.
+   */
+  #mend({ path, expected = [] }: Problem): boolean {
+    const node = this.#document.getIn(path, true);
+    if (!isScalar(node) || this.#retyped.has(node)) return false;
     if (node.value === null) return this.#document.deleteIn(path);
 
-    const typed = this.#substituted.delete(node) ? parseJson(String(node.value)) : undefined;
-    if (typed === undefined || typeof typed !== expected) return false;
-    node.value = typed;
+    const retyped = typeof node.value === 'string' ? parseJson(node.value) : node.source;
+    if (typeof retyped === 'object' || !expected.includes(typeof retyped)) return false;
+    node.value = retyped;
+    this.#retyped.add(node);
     return true;
   }
 
   #errorAtOffset(offset: number | undefined, message: string, hint: string): ReachError {
-    const { line } = this.#lines.linePos(offset ?? 0);
-    return new ReachError({ code: 'invalid_config', message: `${this.#file}, line ${line || 1}: ${message}`, hint });
+    const line = this.#lines.linePos(offset ?? 0).line || 1;
+    // A slip in the first line of a value is reported at its key, on the line before.
+    const { lineStarts } = this.#lines;
+    const near = this.#text.slice(lineStarts[line - 1], lineStarts[line + 1]);
+    const slip = SLIPS.find(([pattern]) => pattern.test(near))?.[1];
+    const placed = `${this.#file}, line ${line}: ${message}`;
+    return new ReachError({ code: 'invalid_config', message: placed, hint: slip ? `${slip} ${hint}` : hint });
   }
 }

@@ -7,8 +7,8 @@ const path = z.string().min(1);
 /** An effect, as it is written. */
 export const effectValue = z.enum(['read', 'write', 'external', 'dangerous']);
 
-/** Texts by name. YAML reads `PORT: 8080` as a number, and nobody means one. */
-export const textsValue = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String));
+/** Texts by name. */
+export const textsValue = z.record(z.string(), z.string());
 
 const skillFolder = z.strictObject({
   path,
@@ -68,7 +68,7 @@ const server = z
     type: z.enum(['stdio', 'http', 'streamable-http', 'streamableHttp', 'sse']).optional(),
     disabled: z.boolean().default(false),
     command: path.optional(),
-    args: z.array(z.union([z.string(), z.number()]).transform(String)).default([]),
+    args: z.array(z.string()).default([]),
     env: textsValue.default({}),
     cwd: path.optional(),
     sandbox: z

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { createRuntime, loadConfig } from 'agent-reach';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
+import { cliProject } from '../cli/project.js';
 import { openRuntime, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 // A dollar and a brace, which would otherwise read as a template's.
@@ -28,6 +29,31 @@ describe('a config file', () => {
       agents: { 助手: { instructions: '你好\n世界\n', limits: { steps: 3 } } },
       configFile: file,
     });
+  });
+
+  test('keeps as written what YAML would take for a number, and takes a number in quotes', async () => {
+    const file = saved(`mcpServers:
+  a: &server { command: x, args: [007, 1.10, true], env: { ID: 1234567890123456789 }, callSeconds: "5" }
+  b: { <<: *server }
+policy:
+  roles: { spy: {}, clerk: {} }
+  users: { 007: spy, 1234567890123456789: clerk }
+schedules:
+  a: { cron: 0 9 * * *, input: 42, context: { order: 1234567890123456789, count: 3 } }`);
+    const { mcpServers, policy, schedules } = await loadConfig(file);
+    const server = { command: 'x', args: ['007', '1.10', 'true'], env: { ID: '1234567890123456789' }, callSeconds: 5 };
+    expect(mcpServers).toEqual({ a: server, b: server });
+    expect(Object.keys(policy.users)).toEqual(['007', '1234567890123456789']);
+    expect(schedules.a).toMatchObject({ input: '42', context: { order: '1234567890123456789', count: 3 } });
+  });
+
+  test('drops each of many empty keys and items, and only those', async () => {
+    const agents = Array.from(
+      { length: 500 },
+      (_, n) => `  a${n}:\n    model:\n    tools:\n    -\n    - x\n    -\n    - y\n`,
+    );
+    const config = await loadConfig(saved(`agents:\n${agents.join('')}`));
+    expect(Object.values(config.agents)).toEqual(Array(500).fill({ tools: ['x', 'y'] }));
   });
 
   test('has its paths start at its own folder', async () => {
@@ -63,10 +89,16 @@ describe('a config file', () => {
     ['an unset variable', `\ndata: ${variable('REACH_TEST_UNSET')}`, /line 2: .*REACH_TEST_UNSET is not set/, /Set it/],
     ['a tab', 'agents:\n\ta: {}\n', /line 2/, /spaces/],
     ['a key twice', 'data: a\ndata: b\n', /line 2: .*unique/, /./],
+    ['a key left out', 'schedules:\n  a: { input: Hi }\n', /line 2: "schedules.a.cron" is wrong: it is missing/, /./],
+    ['yes for true', 'agents:\n  a:\n    memory: yes\n', /line 3: .*expected boolean or object/, /./],
+    ['a full-width colon', 'agents:\n  a:\n    instructions：你好\n', /line 2/, /full-width colon/],
+    ['a full-width indent', 'agents:\n\u3000a: {}\n', /line 2/, /full-width space/],
+    ['a no-break space', 'model:\u00a0a/b\ndata: x\n', /line 1/, /no-break/],
+    ['a Markdown fence', '```yaml\ndata: x\n```\n', /line 1/, /Remove the lines/],
     ['a list at the top', '- a\n', /line 1: the value is wrong/, /./],
     [
       'a word in GBK',
-      Buffer.from(`${'# padding\n'.repeat(20)}data: \xc4\xe3`, 'latin1'),
+      Buffer.from(`${'# padding\r\n'.repeat(20)}data: \xc4\xe3\r\n#\r\n#\r\n`, 'latin1'),
       /line 21: this is not UTF-8/,
       /UTF-8/,
     ],
@@ -83,15 +115,49 @@ describe('a config file', () => {
   gateway: { baseUrl: "http://127.0.0.1:9/v1", headers: { Authorization: Bearer header-0123456789 } }
 sql:
   shop: { url: "postgres://reader:hunter2@127.0.0.1:9/shop" }
+mcpServers:
+  map: { disabled: true, url: "http://127.0.0.1:9/sse?lang=zh&key=in-a-query-0123456789" }
+  cli:
+    disabled: true
+    command: server
+    args: [--api-key, after-option-0123456789, --token=joined-0123456789, "Authorization: Bearer sent-on-0123456789"]
+    env: { DB_PASS: in-the-env-0123456789, REGION: no-secret-at-all-here }
 `);
     const reach = await openRuntime({ ...(await loadConfig(file)), project: join(file, '..') });
     const { data } = await reach.tools.call('read_file', { path: 'reach.yaml' });
-    expect(JSON.stringify(data)).toContain('gateway');
-    expect(JSON.stringify(data)).not.toMatch(/header-0123456789|hunter2/);
+    expect(JSON.stringify(data)).toMatch(/gateway.*lang=zh.*no-secret-at-all-here/);
+    expect(JSON.stringify(data)).not.toMatch(/0123456789|hunter2/);
   });
 
   test('that was named and is missing is an error', async () => {
     await expect(loadConfig(join(scratchFolder(), 'none.yaml'))).rejects.toThrow(/Cannot read .*none.yaml/);
+  });
+});
+
+describe('a config module', () => {
+  function module(source) {
+    const file = join(scratchFolder(), 'reach.config.mjs');
+    writeFileSync(file, source);
+    return file;
+  }
+
+  test("gives the command line a program's own tools", async () => {
+    const source = `const run = ({ id }) => ({ id, total: 18 });
+      export default { tools: [{ name: '查订单', description: '', input: { type: 'object' }, effect: 'read', run }] };`;
+    const { reach } = await cliProject({ files: { 'reach.config.mjs': source } });
+    const { stdout } = await reach('tools', 'call', '查订单', '{"id":"7"}', '--config', 'reach.config.mjs');
+    expect(JSON.parse(stdout)).toEqual({ id: '7', total: 18 });
+  });
+
+  test.each([
+    ['export const tools = [];', /exports no options/],
+    ['export default { modle: "a/b" };', /reach.config.mjs: unknown key "modle"/],
+    ['throw new Error("no database");', /Cannot load .*no database/],
+  ])('that says %s is refused', async (source, message) => {
+    await expect(loadConfig(module(source))).rejects.toMatchObject({
+      code: 'invalid_config',
+      message: expect.stringMatching(message),
+    });
   });
 });
 

@@ -13,7 +13,7 @@ export interface Instructions {
 }
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$/ms;
-const TOP_LEVEL_VALUE = /^([\w-]+):[ \t]*(?![|>][+-]?\s*$)(\S.*(?:\n[ \t]+\S.*)*)/gm;
+const TOP_LEVEL_VALUE = /^([\w-]+)[:：][^\S\n]*(?![|>][+-]?\s*$)(\S.*(?:\n[ \t]+\S.*)*)/gm;
 const EXAMPLE = 'Begin the file with a line of ---, then "name: …" and "description: …", then --- again.';
 
 /** Reads a `SKILL.md`. Many that are published are not quite YAML, and those are read as their authors meant. */

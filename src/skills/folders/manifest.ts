@@ -6,8 +6,6 @@ import { effectValue, textsValue } from '../config.js';
 
 const json = z.unknown() as z.ZodType<Json, Json>;
 const object = z.record(z.string(), json) as z.ZodType<JsonObject, JsonObject>;
-/** YAML reads `2` as a number. */
-const versionText = z.union([z.string(), z.int()]).transform(String);
 const file = z.string().transform((path) => path.replaceAll('\\', '/').replace(/^\.\//, ''));
 const workspacePath = z.string().refine((path) => !/^[/\\]|:|\.\./.test(path), 'Expected a path inside the workspace');
 
@@ -86,7 +84,7 @@ export const manifestSchema = z.strictObject({
   requires: z
     .record(
       z.string(),
-      versionText.refine((range) => semver.validRange(range), 'Expected a range such as ^1.2.0'),
+      z.string().refine((range) => semver.validRange(range), 'Expected a range such as ^1.2.0'),
     )
     .default({}),
   tools: z
