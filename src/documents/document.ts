@@ -1,3 +1,4 @@
+import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Tinypool } from 'tinypool';
 import { ReachError } from '../base/error.js';
@@ -14,10 +15,19 @@ export interface Document extends Metadata, Obstacle {
   text: string;
 }
 
-const MAX_HEAP_MB = 1024;
+const MAX_MEMORY_MB = 1024;
+const WATCH_MS = 50;
+/** At least two, so that one huge document does not hold up the rest. */
+const THREADS = Math.min(Math.max(availableParallelism() - 1, 2), 4);
+const TOO_LARGE = {
+  code: 'document_too_large',
+  message: `Reading the document takes more than ${MAX_MEMORY_MB} MB of memory.`,
+  hint: 'Split it, or use another source.',
+};
 
 /** Shared by the process. Threads start when needed, end when idle and never keep it alive. */
 let pool: Tinypool | undefined;
+let converting = 0;
 
 /**
  * Reads HTML, PDF, DOCX or plain text. All but plain text are converted in a worker thread, which `signal` ends.
@@ -36,18 +46,36 @@ async function inWorker(job: Job, signal: AbortSignal | undefined): Promise<Outc
   pool ??= new Tinypool({
     filename: new URL('./worker.js', import.meta.url).href,
     minThreads: 0,
-    // At least two, so that one huge document does not hold up the rest.
-    maxThreads: Math.min(Math.max(availableParallelism() - 1, 2), 4),
+    maxThreads: THREADS,
     idleTimeout: 30_000,
     execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: MAX_HEAP_MB },
+    resourceLimits: { maxOldGenerationSizeMb: MAX_MEMORY_MB },
   });
+  const ending = new AbortController();
+  const link = signal && addAbortListener(signal, () => ending.abort());
+  const watch = job.format === 'html' ? undefined : watchMemory(() => ending.abort());
+  converting++;
   try {
-    return await pool.run(job, { signal });
+    return await pool.run(job, { signal: ending.signal });
   } catch (error) {
     signal?.throwIfAborted();
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-    const message = `Reading the document takes more than ${MAX_HEAP_MB} MB of memory.`;
-    return { failure: { code: 'document_too_large', message, hint: 'Split it, or use another source.' } };
+    if (!ending.signal.aborted && (error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+    return { failure: TOO_LARGE };
+  } finally {
+    converting--;
+    clearInterval(watch);
+    link?.[Symbol.dispose]();
   }
+}
+
+/**
+ * A few kilobytes of PDF or DOCX can unpack to gigabytes of buffers, which a thread's limit does not count.
+ * Those show only in the size of the whole process, so each thread at work is allowed its share of the growth.
+ */
+function watchMemory(onExcess: () => void): NodeJS.Timeout {
+  const before = process.memoryUsage.rss();
+  return setInterval(() => {
+    const grownMb = (process.memoryUsage.rss() - before) / 2 ** 20;
+    if (grownMb > MAX_MEMORY_MB * Math.min(converting, THREADS)) onExcess();
+  }, WATCH_MS);
 }

@@ -33,6 +33,7 @@ test.each([
   ['binary_content', '\x89PNG\0\0', {}],
   ['document_without_text', pdf(''), {}],
   ['document_unreadable', '%PDF-1.4 cut off', {}],
+  ['document_too_large', '<br>'.repeat(1_000_001), page],
   ['document_too_deep', '<div>'.repeat(100_000), page],
 ])('%s is an error, not a text', (code, bytes, source) =>
   expect(textOf(bytes, source)).rejects.toMatchObject({ code }),
@@ -45,9 +46,14 @@ test.each(['<div>', '<span>', '<blockquote>', '<math><mrow>'])('%s may nest up t
 
 test('a huge page holds up no other, and can be abandoned', async () => {
   const controller = new AbortController();
-  const huge = documentToText(Buffer.from('<p><b>a</b></p>'.repeat(2_000_000)), page, controller.signal);
+  const huge = documentToText(Buffer.from('<p><b>a</b></p>'.repeat(490_000)), page, controller.signal);
   const outcome = huge.catch((reason) => reason);
   expect(await textOf('<p>small</p>', page)).toBe('small');
   controller.abort('enough');
   expect(await outcome).toBe('enough');
+});
+
+test('a small PDF that unpacks to gigabytes is stopped at the limit of memory', { timeout: 120_000 }, async () => {
+  const spaces = readFileSync(new URL('fixtures/unpacks-to-1.5-gb.pdf', import.meta.url));
+  await expect(documentToText(spaces, {})).rejects.toMatchObject({ code: 'document_too_large' });
 });

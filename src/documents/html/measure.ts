@@ -1,4 +1,4 @@
-import type { Element } from './tree.js';
+import { closest, type Element } from './tree.js';
 
 /** How much text an element holds, in letters. */
 export interface Size {
@@ -23,15 +23,51 @@ export type Sizes = (element: Element) => Size;
 const FULL_PROSE = 100;
 const HEADLINE_LENGTH = 15;
 const PARAGRAPH = /^(p|pre|ul|ol|dl|blockquote|h\d)$/;
-const empty = (): Size => ({ text: 0, linked: 0, links: 0, headlines: 0, prose: 0, own: 0, bare: 0 });
+const FIELDS = 7;
+
+/** A page is measured many times over, and a map of objects would be most of a dense page's cost. */
+class SizeTable {
+  readonly #values: Float64Array;
+
+  constructor(elements: number) {
+    this.#values = new Float64Array(elements * FIELDS);
+  }
+
+  set({ number }: Element, size: Size): void {
+    const values = this.#values;
+    const at = number * FIELDS;
+    values[at] = size.text;
+    values[at + 1] = size.linked;
+    values[at + 2] = size.links;
+    values[at + 3] = size.headlines;
+    values[at + 4] = size.prose;
+    values[at + 5] = size.own;
+    values[at + 6] = size.bare;
+  }
+
+  /** All zeros for an element that was not measured. */
+  get({ number }: Element): Size {
+    const field = (offset: number): number => this.#values[number * FIELDS + offset] as number;
+    return {
+      text: field(0),
+      linked: field(1),
+      links: field(2),
+      headlines: field(3),
+      prose: field(4),
+      own: field(5),
+      bare: field(6),
+    };
+  }
+}
 
 /** Measures every element under a root, in one pass, as if the `ignored` ones were not there. */
 export function measure(root: Element, ignored?: Set<Element>): Sizes {
-  const sizes = new Map<Element, Size>();
+  const page = closest(root, ({ parent }) => !parent) as Element;
+  const sizes = new SizeTable(page.number + 1);
 
   function visit(element: Element, inLink: boolean): Size {
     const isLink = element.tag === 'a' && /^[^#]/.test(element.attributes.href ?? '');
-    const size = empty();
+    const size = { text: 0, linked: 0, links: 0, headlines: 0, prose: 0, own: 0, bare: 0 };
     const run = { text: 0, linked: 0, links: isLink ? 1 : 0 };
     for (const child of element.children) {
       if (typeof child === 'string') {
@@ -64,7 +100,7 @@ export function measure(root: Element, ignored?: Set<Element>): Sizes {
   }
 
   visit(root, false);
-  return (element) => sizes.get(element) ?? empty();
+  return (element) => sizes.get(element);
 }
 
 /** Whether an element is a unit of running text, as opposed to a container of such. */

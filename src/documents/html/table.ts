@@ -13,9 +13,9 @@ export function isDataTable(table: Element): boolean {
   if (table.attributes.role === 'presentation' || holdsLayout(table)) return false;
   const rows = rowsOf(table);
   if (rows.filter((cells) => cells.length > 1).length < 2) return false;
-  const cells = rows.flat();
-  const isProse = (cell: Element): boolean => findAll(cell, ({ tag }) => tag === 'p' || tag === 'br').length > 8;
-  return cells.some(({ tag }) => tag === 'th') || !cells.some((cell) => isProse(cell) || findAll(cell, isHeading)[0]);
+  const isProse = (cell: Element): boolean =>
+    findAll(cell, ({ tag }) => tag === 'p' || tag === 'br').length > 8 || findAll(cell, isHeading).length > 0;
+  return rows.some((cells) => cells.some(({ tag }) => tag === 'th')) || !rows.some((cells) => cells.some(isProse));
 }
 
 function holdsLayout(element: Element): boolean {
@@ -27,7 +27,7 @@ function holdsLayout(element: Element): boolean {
 /** A pipe table whose first row is its header, or nothing if the cells do not make a grid. */
 export function pipeTable(table: Element, render: (cell: Element) => string): string | undefined {
   const rows = rowsOf(table);
-  const budget = rows.flat().length * MAX_PADDING;
+  const budget = rows.reduce((count, cells) => count + cells.length, 0) * MAX_PADDING;
   const grid = layOut(rows, budget, (cell) => render(cell).replaceAll('|', '\\|'))?.filter((row) => row.some(Boolean));
   const width = grid?.reduce((widest, row) => Math.max(widest, row.length), 0) ?? 0;
   if (!grid || width * grid.length > budget) return undefined;

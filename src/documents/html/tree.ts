@@ -9,12 +9,15 @@ export interface Element {
   children: Node[];
   /** Whether it is a block or holds one. */
   breaksLine: boolean;
+  /** Its place among the page's elements, from 0. The root comes last. */
+  number: number;
 }
 
 /** An element or a text. */
 export type Node = Element | string;
 
 const MAX_DEPTH = 2000;
+const MAX_ELEMENTS = 1_000_000;
 
 /** Makes a set of the words of a text. */
 export function words(text: string): Set<string> {
@@ -33,15 +36,16 @@ const CONTAINERS = new Map([
   ['li', words('ul ol menu nav td')],
 ]);
 
-/** Parses HTML as found on the web. Throws `document_too_deep` for absurd nesting. */
+/** Parses HTML as found on the web. Throws `document_too_deep` or `document_too_large` for an absurd page. */
 export function parseHtml(html: string): Element {
-  const root: Element = { tag: 'html', attributes: {}, parent: undefined, children: [], breaksLine: true };
+  const root: Element = { tag: 'html', attributes: {}, parent: undefined, children: [], breaksLine: true, number: 0 };
   const open: Element[] = [];
   let current = root;
   const parser = new Parser({
     onopentag(tag, attributes): void {
       if (open.push(current) > MAX_DEPTH) throw tooDeep();
-      current = append(parentFor(tag, current), tag, attributes);
+      if (root.number === MAX_ELEMENTS) throw tooMany();
+      current = append(parentFor(tag, current), tag, attributes, root.number++);
     },
     onclosetag(): void {
       current = open.pop() ?? root;
@@ -49,7 +53,9 @@ export function parseHtml(html: string): Element {
     ontext(text): void {
       const { children } = current;
       const last = children.length - 1;
-      if (last >= 0 && typeof children[last] === 'string') children[last] += text;
+      // Most elements hold one text, and `push` would make room for many.
+      if (last < 0) current.children = [text];
+      else if (typeof children[last] === 'string') children[last] += text;
       else children.push(text);
     },
   });
@@ -64,8 +70,8 @@ function parentFor(tag: string, current: Element): Element {
   return sibling?.tag === tag && sibling.parent ? sibling.parent : current;
 }
 
-function append(parent: Element, tag: string, attributes: Element['attributes']): Element {
-  const element: Element = { tag, attributes, parent, children: [], breaksLine: BLOCKS.has(tag) };
+function append(parent: Element, tag: string, attributes: Element['attributes'], number: number): Element {
+  const element: Element = { tag, attributes, parent, children: [], breaksLine: BLOCKS.has(tag), number };
   parent.children.push(element);
   if (!element.breaksLine) return element;
   for (let above: Element | undefined = parent; above && !above.breaksLine; above = above.parent) {
@@ -79,6 +85,14 @@ function tooDeep(): ReachError {
     code: 'document_too_deep',
     message: `The page nests its elements more than ${MAX_DEPTH} deep.`,
     hint: 'It is not a readable page. Use another source.',
+  });
+}
+
+function tooMany(): ReachError {
+  return new ReachError({
+    code: 'document_too_large',
+    message: `The document has more than ${MAX_ELEMENTS.toLocaleString('en')} elements.`,
+    hint: 'Split it, or use another source, such as the same data as CSV.',
   });
 }
 
@@ -113,12 +127,13 @@ export function findAll(root: Element, test: (element: Element) => boolean, foun
 
 /** Removes the descendants that pass the test. */
 export function removeAll(root: Element, test: (element: Element) => boolean): void {
-  root.children = root.children.filter((child) => {
-    if (typeof child === 'string') return true;
-    if (test(child)) return false;
-    removeAll(child, test);
-    return true;
-  });
+  let removed: Set<Node> | undefined;
+  for (const child of root.children) {
+    if (typeof child === 'string') continue;
+    if (test(child)) removed = (removed ?? new Set()).add(child);
+    else removeAll(child, test);
+  }
+  if (removed) root.children = root.children.filter((child) => !removed.has(child));
 }
 
 /** The text of a node, with its white space as written. */
