@@ -7,7 +7,7 @@ const LAYERS = [
   ['cli', 'server', 'client'],
   ['evals', 'adapters', 'testing'],
   ['index', 'runtime', 'config'],
-  ['orchestration', 'audit'],
+  ['orchestration'],
   ['agent'],
   ['skills', 'tools'],
   ['gate', 'memory'],

@@ -81,6 +81,26 @@ describe('a tool can be', () => {
     expect((await reach.tools.call('api__go', { id: '..' })).error.code).toBe('invalid_arguments');
   });
 
+  test.each([
+    ['application/x-www-form-urlencoded', 'q={{text}}&n=1', 'q=%22%26a%3D%3Cb%3E&n=1'],
+    ['application/x-www-form-urlencoded', { q: '{{text}}', n: [1, 2] }, 'q=%22%26a%3D%3Cb%3E&n=1&n=2'],
+    ['application/json', '{"q": "{{text}}"}', '{"q": "\\"&a=<b>"}'],
+    ['text/xml', '<q>{{text}}</q>', '<q>&#34;&#38;a=&#60;b&#62;</q>'],
+  ])('an endpoint that takes %s, with the body %j', async (type, body, sent) => {
+    const { url, host, requests } = await serve((_, response) => response.end('{}'));
+    const http = { url, method: 'POST', headers: { 'Content-Type': type }, body };
+    const files = oneTool('api', { http, input: taking('text') });
+    const { reach } = await skillProject(files, { network: { allow: [host] }, policy: allowAll });
+    await reach.tools.call('api__go', { text: '"&a=<b>' });
+    expect(requests[0]).toMatchObject({ headers: { 'content-type': type }, body: sent });
+  });
+
+  test('one whose result has ids too long for a number', async () => {
+    const printed = '{"id":1234567890123456789,"note":"no 1234567890123456789","at":1.1234567890123457,"n":-3}';
+    const { reach } = await skillProject(oneTool('ids', { script: 'go.sh' }, { 'go.sh': `echo '${printed}'` }));
+    expect((await reach.tools.call('ids__go')).data).toEqual({ ...JSON.parse(printed), id: '1234567890123456789' });
+  });
+
   test('stopped at its timeout', async () => {
     const { reach } = await skillProject(oneTool('slow', { script: 'go.sh', timeout: 0.2 }, { 'go.sh': 'sleep 60' }));
     expect((await reach.tools.call('slow__go')).error.code).toBe('sandbox_timeout');

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { serve } from '../network/serve.js';
 import { skillProject } from './project.js';
@@ -64,6 +64,15 @@ test('an expired session is begun anew, but a call that may have run is not sent
   expect((await reach.tools.call('s__count')).data.structuredContent).toEqual({ session: 2, calls: 2 });
   expect((await reach.tools.call('s__drop')).error.code).toBe('outcome_unknown');
   expect(state.calls).toBe(3);
+});
+
+test('a server is reached through the proxy that the environment names', async () => {
+  const proxy = await olderServer();
+  for (const name of ['http_proxy', 'HTTP_PROXY']) vi.stubEnv(name, proxy.url);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { reach } = await skillProject({}, { mcpServers: { far: { url: 'http://mcp.invalid/mcp' } } });
+  expect(await reach.tools.servers()).toMatchObject([{ status: 'ready' }]);
+  expect(proxy.requests[0].url).toBe('http://mcp.invalid/mcp');
 });
 
 test('a server that was down is taken up once it is back', async () => {

@@ -13,7 +13,8 @@ import type { Declared } from '../folders/manifest.js';
 import { callEndpoint } from './http.js';
 import { interpreterOf } from './interpreters.js';
 import { MODULE_RUNNER } from './module-runner.js';
-import { dataOf, fill, valuesOf } from './template.js';
+import { dataOf } from './output.js';
+import { fill, valuesOf } from './template.js';
 
 /** Where a skill's tool runs: in a task, or in one of its own tests. */
 export interface Setting {

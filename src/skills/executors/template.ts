@@ -1,5 +1,5 @@
 import { ReachError } from '../../base/error.js';
-import { isJsonObject, type Json, type JsonObject, parseJson } from '../../base/json.js';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json.js';
 import { leavesOf } from '../../gate/leaves.js';
 import type { Assessment } from '../../gate/tool.js';
 import type { Declared } from '../folders/manifest.js';
@@ -19,9 +19,13 @@ export function namesIn(template: unknown): string[] {
 
 /**
  * Puts values into a template. A text that is one placeholder becomes the value, whatever its type, or is left out
- * if there is none. A value is never read as a template itself.
+ * if there is none. A value is never read as a template itself. If the template is one longer text, each passes through `escaped`.
  */
-export function fill(template: Json | undefined, values: JsonObject): Json | undefined {
+export function fill(
+  template: Json | undefined,
+  values: JsonObject,
+  escaped: (text: string) => string = String,
+): Json | undefined {
   if (Array.isArray(template)) return template.map((each) => fill(each, values) ?? null);
   if (isJsonObject(template)) {
     const filled = Object.entries(template).map(([key, each]) => [key, fill(each, values)]);
@@ -29,7 +33,7 @@ export function fill(template: Json | undefined, values: JsonObject): Json | und
   }
   if (typeof template !== 'string') return template;
   const name = ONLY_PLACEHOLDER.exec(template)?.[1];
-  return name ? values[name] : template.replace(PLACEHOLDER, (_, each) => textOf(values[each]));
+  return name ? values[name] : template.replace(PLACEHOLDER, (_, each) => escaped(textOf(values[each])));
 }
 
 /** A value as it goes into a text. */
@@ -37,10 +41,10 @@ export function textOf(value: Json | undefined): string {
   return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
-/** A text as the JSON that it is, or else as itself. */
-export function dataOf(text: string): Json {
-  const parsed = parseJson(text);
-  return parsed === undefined ? text : parsed;
+/** Fields in the form of a query. A list repeats its key. */
+export function formOf(fields: JsonObject): URLSearchParams {
+  const pairs = Object.entries(fields).flatMap(([key, value]) => [value].flat().map((each) => [key, textOf(each)]));
+  return new URLSearchParams(pairs as [string, string][]);
 }
 
 /** An endpoint's URL. No value can change any part of it but its own. */
@@ -52,9 +56,7 @@ export function urlOf({ url, query }: Endpoint, values: JsonObject): string {
     throw new ReachError({ code: 'invalid_arguments', message, hint: `Give another ${name}.` });
   });
   const target = new URL(filled);
-  for (const [key, value] of Object.entries(fill(query, values) as JsonObject)) {
-    for (const each of [value].flat()) target.searchParams.append(key, textOf(each));
-  }
+  for (const [key, value] of formOf(fill(query, values) as JsonObject)) target.searchParams.append(key, value);
   return target.href;
 }
 

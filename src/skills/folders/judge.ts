@@ -1,4 +1,4 @@
-import { type Failure, failureOf } from '../../base/error.js';
+import { type Failure, failureOf, ReachError } from '../../base/error.js';
 import { readSkill } from './read.js';
 import { listSkill } from './scan.js';
 import { MACHINE_FAULTS, runCases, type TestResult } from './self-test.js';
@@ -47,6 +47,8 @@ async function examine(trial: Trial, copy: Copy, files: string[], host: SkillHos
     const failure = results.find((result) => result.failure && !result.live)?.failure;
     return { verdict: { skill, failure, unsure: failure && MACHINE_FAULTS.includes(failure.code) }, results };
   } catch (error) {
-    return { verdict: { failure: failureOf(error, { code: 'invalid_skill', hint: 'Check its files.' }) }, results: [] };
+    const failure = failureOf(error, { code: 'invalid_skill', hint: 'Check its files.' });
+    // An error that is not ours, such as a full disk, says nothing of this content.
+    return { verdict: { failure, unsure: !(error instanceof ReachError) }, results: [] };
   }
 }

@@ -4,10 +4,15 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { fetch, type RequestInit } from 'undici';
+import { Connections } from '../../models/wire/connections.js';
 import type { ServerHost } from './host.js';
 import { authProviderOf } from './oauth.js';
 
 const REQUEST_MS = 30_000;
+
+/** Unlike those of the global `fetch`, these go by the proxy variables and cut no call short at five minutes. */
+const connections = new Connections();
 
 /** The transport of a server that has a URL. */
 export function httpTransport(host: ServerHost): Transport {
@@ -29,7 +34,7 @@ export function fetchFor({ config, network }: ServerHost): FetchLike {
     if (new URL(url).origin === origin) {
       const headers = new Headers(init?.headers);
       for (const [name, value] of Object.entries(config.headers)) headers.set(name, value);
-      return fetch(url, { ...init, headers, redirect: 'manual' });
+      return send(new URL(url), { ...(init as RequestInit), headers: [...headers] });
     }
     const request = new Request(url, init);
     const { status, headers, body } = await network.request({
@@ -41,4 +46,11 @@ export function fetchFor({ config, network }: ServerHost): FetchLike {
     });
     return new Response(body.length > 0 ? body : null, { status, headers });
   };
+}
+
+async function send(url: URL, init: RequestInit): Promise<Response> {
+  const dispatcher = await connections.to(url);
+  const { body, status, statusText, headers } = await fetch(url, { ...init, dispatcher, redirect: 'manual' });
+  // The SDK knows only the global class.
+  return new Response(body, { status, statusText, headers: [...headers] });
 }
