@@ -4,7 +4,7 @@ import { jsonSchema, ToolLoopAgent, tool } from 'ai';
 
 /** A player for `runSuite`. The SDK has no memory across threads, and asks nobody before a call. */
 export function aiSdkPlayer({ baseUrl, name, settings }) {
-  const model = createOpenAICompatible({ name: 'server', baseURL: baseUrl })(name);
+  const model = createOpenAICompatible({ name: 'server', baseURL: baseUrl, includeUsage: true })(name);
   return async (stage, abortSignal) => {
     const calls = [];
     const usage = { steps: 0, tokens: 0 };
@@ -21,10 +21,11 @@ export function aiSdkPlayer({ baseUrl, name, settings }) {
     try {
       for (const { say, newThread } of stage.case.input) {
         messages = [...(newThread ? [] : messages), { role: 'user', content: say }];
-        const result = await agent.generate({ messages, abortSignal, onStepFinish });
-        messages.push(...result.responseMessages);
-        ending.output = result.text;
-        if (result.finishReason === 'tool-calls') ending.failure = { code: 'step_limit', message: 'Out of steps.' };
+        const result = await agent.stream({ messages, abortSignal, onStepFinish });
+        messages.push(...(await result.responseMessages));
+        ending.output = await result.text;
+        if ((await result.finishReason) === 'tool-calls')
+          ending.failure = { code: 'step_limit', message: 'Out of steps.' };
       }
     } catch (error) {
       abortSignal?.throwIfAborted();

@@ -38,18 +38,22 @@ export interface Agent extends Omit<AgentParts, 'tools' | 'output'> {
 export function assembleAgent(parts: AgentParts): Agent {
   const tools = parts.tools.toSorted(inOrder);
   const output = parts.output && checkerOf(parts.output, `the output of the agent "${parts.name}"`);
-  const prompt = {
-    system: systemPrompt(parts.instructions, { readsExternal: tools.length > 0, outputSchema: output?.jsonSchema }),
-    tools: tools.map(specOf),
-  };
+  const system = systemPrompt(parts.instructions, {
+    readsExternal: tools.length > 0,
+    outputSchema: output?.jsonSchema,
+  });
+  const grant = { agent: parts.name, tools: new Map(tools.map((tool) => [tool.name, tool])) };
+  return { ...parts, grant, output, ...prompting({ system, tools: tools.map(specOf) }) };
+}
+
+/** The same agent, whose model is shown these tools. */
+export function withTools(agent: Agent, tools: readonly ToolSpec[]): Agent {
+  return { ...agent, ...prompting({ system: agent.prompt.system, tools }) };
+}
+
+function prompting(prompt: Prompt): Pick<Agent, 'prompt' | 'promptArtifact'> {
   const content = JSON.stringify(prompt);
-  return {
-    ...parts,
-    grant: { agent: parts.name, tools: new Map(tools.map((tool) => [tool.name, tool])) },
-    output,
-    prompt,
-    promptArtifact: { id: digest(content), content },
-  };
+  return { prompt, promptArtifact: { id: digest(content), content } };
 }
 
 /** Small models reach for the first tool, so one that is seldom of use comes last. */
@@ -58,14 +62,16 @@ function inOrder(a: Tool, b: Tool): number {
 }
 
 /** A tool as a model sees it. */
-export function specOf({ name, description, input, cue }: Tool): ToolSpec {
+export function specOf({ name, description, input }: Tool): ToolSpec {
   const { jsonSchema } = checkerOf(input, `the tool "${name}"`);
-  return { name, description, parameters: JSON.parse(JSON.stringify(jsonSchema, withoutNoise)), ...(cue && { cue }) };
+  return { name, description, parameters: JSON.parse(JSON.stringify(jsonSchema, withoutNoise)) };
 }
 
 /** Schema libraries write keywords that say nothing, and a model would pay for them on every request. */
 function withoutNoise(key: string, value: unknown): unknown {
   const saysNothing =
+    (key === '$schema' && typeof value === 'string') ||
+    (key === 'minLength' && value === 1) ||
     (key === 'maximum' && value === Number.MAX_SAFE_INTEGER) ||
     (key === 'minimum' && value === Number.MIN_SAFE_INTEGER) ||
     (key === 'propertyNames' && JSON.stringify(value) === '{"type":"string"}');

@@ -7,6 +7,7 @@ import type { Run } from '../task/run.js';
 import type { Agent } from './agent.js';
 import { compact } from './compaction.js';
 import { threadHistory } from './history.js';
+import { withoutIdleTools } from './idle-tools.js';
 import { callModel } from './model-call.js';
 import { Transcript } from './transcript.js';
 import { whereToCut } from './window.js';
@@ -57,7 +58,6 @@ export class Conversation {
 
   /** The model's next reply. If the provider finds the request too long, it is made shorter and sent again. */
   async reply(turn: Run): Promise<Reply> {
-    const agent = this.#agent;
     let overflow: ReachError | undefined;
     for (let attempt = 0; attempt <= OVERFLOW_RETRIES; attempt++) {
       const run = attempt === 0 ? turn : turn.branch(`again/${attempt}`);
@@ -66,6 +66,7 @@ export class Conversation {
 
       try {
         const { messages } = this.#transcript;
+        const agent = withoutIdleTools(this.#agent, messages);
         const question = { prompt: agent.prompt, messages, outputSchema: agent.output?.jsonSchema };
         const event = await callModel(run.branch('model'), agent, {
           ...question,
@@ -101,7 +102,8 @@ export class Conversation {
     const agent = this.#agent;
     const cut = hasCompacted ? undefined : whereToCut(agent, this.#transcript, overflows);
     const compacted = cut && (await compact(run, agent, this.#input, this.#transcript, cut));
-    const { id, content } = agent.promptArtifact;
+    // A summary says how to read the turns that it replaces, which is a cue.
+    const { id, content } = (compacted ? agent : withoutIdleTools(agent, this.#transcript.messages)).promptArtifact;
     if (compacted || this.#transcript.prompt !== id) {
       const prompt = run.execution.journal.keep(content, id);
       await this.#add([epoch.record('epoch.opened', { prompt, ...compacted })]);

@@ -1,8 +1,7 @@
 import { taintByDescriptions } from '../gate/taint.js';
 import type { Tool } from '../gate/tool.js';
-import { digest } from '../journal/chain.js';
 import type { Run } from '../task/run.js';
-import { type Agent, specOf } from './agent.js';
+import { type Agent, specOf, withTools } from './agent.js';
 import { searchTools } from './tool-search.js';
 
 const narrowed = new WeakMap<Agent, Map<string, Agent>>();
@@ -27,8 +26,7 @@ export function offer(run: Run, agent: Agent): Agent {
 
 function showing(agent: Agent, offered: Tool[], hidden: Set<Tool>): Agent {
   const added = hidden.size > 0 ? searchTools(agent.catalogue, hidden) : [];
-  const prompt = { ...agent.prompt, tools: [...offered.filter((tool) => !hidden.has(tool)), ...added].map(specOf) };
+  const shown = [...offered.filter((tool) => !hidden.has(tool)), ...added];
   const tools = new Map([...agent.grant.tools, ...added.map((tool) => [tool.name, tool] as const)]);
-  const content = JSON.stringify(prompt);
-  return { ...agent, grant: { ...agent.grant, tools }, prompt, promptArtifact: { id: digest(content), content } };
+  return withTools({ ...agent, grant: { ...agent.grant, tools } }, shown.map(specOf));
 }

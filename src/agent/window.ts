@@ -25,10 +25,15 @@ export interface Cut {
   sourceTokens: number;
 }
 
+/** How many tokens the agent's model takes. */
+export function windowSize({ context, model }: Agent): number {
+  return context.window ?? model.contextWindow ?? USUAL_WINDOW;
+}
+
 /** Divides the window. A prompt that outgrows its share takes the excess from the others in proportion. */
 export function windowOf(agent: Agent, most: number = Number.POSITIVE_INFINITY): Window {
-  const { window, compactAt, shares } = agent.context;
-  const size = Math.min(window ?? agent.model.contextWindow ?? USUAL_WINDOW, most);
+  const { compactAt, shares } = agent.context;
+  const size = Math.min(windowSize(agent), most);
   const prompt = Math.max(estimateInputTokens(agent.prompt, []), size * shares.instructions);
   const scale = Math.max(size - prompt, size * shares.reply) / (1 - shares.instructions);
   return {

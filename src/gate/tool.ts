@@ -123,7 +123,7 @@ export interface Tool<Args = never, Data = unknown> {
   secrets?: readonly string[];
   /** The same call may rightly give the same result many times, so a repeat is not a lack of progress. */
   polling?: boolean;
-  /** The tool is of no use until the conversation has this text. It is listed after the others. */
+  /** The tool is of no use until the conversation has this text. It is listed last, and in a small window only then. */
   cue?: string;
   /** 15 s unless stated. The clock stops during nested calls. */
   timeoutMs?: number;

@@ -8,8 +8,6 @@ export interface ToolSpec {
   description: string;
   /** JSON Schema of the arguments. */
   parameters: JsonObject;
-  /** The tool is of no use until a message has this text. A model that is held to a grammar cannot call it before. */
-  cue?: string;
 }
 
 /** The fixed start of every request in an epoch. The same object is passed each time, so it can key a cache. */

@@ -1,6 +1,10 @@
-import type { ChatHistoryItem, ChatWrapper, LlamaContextSequence, Token } from 'node-llama-cpp';
+import type { LlamaContextSequence, Token } from 'node-llama-cpp';
 import { messageOf, ReachError } from '../../base/error.js';
-import type { Sampling } from '../model.js';
+import type { Message } from '../../journal/message.js';
+import type { Prompt, Sampling } from '../model.js';
+import type { ChatFormat } from './formats/chat-format.js';
+import { graniteFormat, isGranite } from './formats/granite.js';
+import { taggedFormat } from './formats/tagged.js';
 import type { LocalRuntime } from './runtime.js';
 import { restorePrompt, savePrompt } from './saved-prompt.js';
 
@@ -20,9 +24,9 @@ interface Writing {
 
 /** A model in memory, with the tokens that it has evaluated so far. It does one thing at a time. */
 export class Engine {
+  readonly format: ChatFormat;
   readonly #runtime: LocalRuntime;
   readonly #sequence: LlamaContextSequence;
-  readonly #template: ChatWrapper;
   readonly #modelPath: string;
   #hasSaved = false;
 
@@ -30,10 +34,8 @@ export class Engine {
     this.#runtime = runtime;
     this.#sequence = sequence;
     this.#modelPath = modelPath;
-    // Thinking aloud takes minutes a turn on a laptop's processor.
-    this.#template = runtime.library.resolveChatWrapper(sequence.model, {
-      customWrapperSettings: { qwen: { thoughts: 'discourage' } },
-    });
+    const template = sequence.model.fileInfo.metadata.tokenizer.chat_template ?? '';
+    this.format = isGranite(template) ? graniteFormat(runtime) : taggedFormat(runtime, sequence.model, template);
   }
 
   static async load(runtime: LocalRuntime, modelPath: string, contextWindow: number): Promise<Engine> {
@@ -55,15 +57,9 @@ export class Engine {
     return this.#sequence.contextSize;
   }
 
-  /** Whether the model was trained to read a tool's result, as its chat template tells. */
-  get readsResults(): boolean {
-    return this.#sequence.model.fileInfo.metadata.tokenizer.chat_template?.includes('<tool_response>') ?? false;
-  }
-
-  /** Turns and the opening of a reply in the model's own chat format. Their text cannot end a turn or begin one. */
-  tokenise(turns: ChatHistoryItem[], opening: string): Token[] {
-    const chatHistory: ChatHistoryItem[] = [...turns, { type: 'model', response: [opening] }];
-    return this.#template.generateContextState({ chatHistory }).contextText.tokenize(this.#sequence.model.tokenizer);
+  /** A conversation and the opening of the next reply, as the model reads them. */
+  tokenise(prompt: Prompt, messages: readonly Message[], opening: string = ''): Token[] {
+    return this.format.write(prompt, messages, opening).tokenize(this.#sequence.model.tokenizer);
   }
 
   /**
@@ -99,7 +95,8 @@ export class Engine {
     for await (const token of tokens) {
       signal.throwIfAborted();
       pending.push(token);
-      const text = model.detokenize(pending, false, before);
+      // The tag that begins a call may be one of the model's special tokens.
+      const text = model.detokenize(pending, true, before);
       const incomplete = text.endsWith('\uFFFD');
       if (!incomplete) [before, pending] = [pending, []];
       yield incomplete ? '' : text;

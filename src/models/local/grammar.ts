@@ -1,8 +1,6 @@
 import { isJsonObject, type Json, type JsonObject } from '../../base/json.js';
+import type { ToolCall } from '../../journal/message.js';
 import type { ToolSpec } from '../model.js';
-
-/** What a model writes to begin a call. */
-export const CALL_TAG = '<tool_call>';
 
 /** A grammar for any text that does not begin like a call. */
 export const PROSE_GRAMMAR = String.raw`root ::= [^<{[ \n] .*`;
@@ -25,7 +23,7 @@ const NAMED_TYPES = ['string', 'integer', 'number', 'boolean', 'null'];
  * A GBNF grammar for one call to any of the tools, or else for an answer that fits `answer`. It holds a model to the
  * names, types, required keys and choices of a schema. Bounds and patterns are left to the gate, which checks all.
  */
-export function replyGrammar(tools: readonly ToolSpec[], answer?: JsonObject): string {
+export function replyGrammar(callTag: string, tools: readonly ToolSpec[], answer?: JsonObject): string {
   const rules: string[] = [];
   const calls = tools.map(({ name, parameters }) => {
     const start = literal(`{"name": ${JSON.stringify(name)}, "arguments": `);
@@ -33,9 +31,16 @@ export function replyGrammar(tools: readonly ToolSpec[], answer?: JsonObject): s
   });
   const replies = [];
   // Some models were taught to put their calls in a list.
-  if (calls.length > 0) replies.push(`${literal(CALL_TAG)} ws ("[" ws)? ${either(calls)}`);
+  if (calls.length > 0) replies.push(`${literal(callTag)} ws ("[" ws)? ${either(calls)}`);
   if (answer) replies.push(new SchemaRules(answer, rules).root);
   return `root ::= ${either(replies)}\n${rules.join('\n')}${JSON_RULES}`;
+}
+
+/** Reads a call that was written under `replyGrammar`. It may have been cut off anywhere. */
+export function parseCall(text: string): Omit<ToolCall, 'id'> | undefined {
+  const [, name, rest] = /\{"name": ("(?:[^"\\]|\\.)*"), "arguments": (.*)/s.exec(text) ?? [];
+  if (name === undefined || rest === undefined) return undefined;
+  return { name: JSON.parse(name), arguments: rest.replace(/\}$/, '').trimEnd() };
 }
 
 /** Translates one schema, adding to `rules` whatever needs a name. */

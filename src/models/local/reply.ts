@@ -1,19 +1,15 @@
 import type { Token } from 'node-llama-cpp';
 import { ReachError } from '../../base/error.js';
 import type { Reply } from '../../journal/message.js';
-import type { ModelRequest, ToolSpec } from '../model.js';
+import type { ModelRequest } from '../model.js';
 import type { Engine } from './engine.js';
-import { CALL_TAG, PROSE_GRAMMAR, replyGrammar } from './grammar.js';
-import { parseCall, transcript } from './transcript.js';
+import { PROSE_GRAMMAR, parseCall, replyGrammar } from './grammar.js';
 
 /** A small model can repeat itself for ever, at a few tokens a second. */
 const DEFAULT_OUTPUT_TOKENS = 2048;
 
 /** A prompt that leaves less room than this is refused. */
 const LEAST_OUTPUT_TOKENS = 64;
-
-/** A tokeniser may join the tag's last character to what follows, so the rest is the sign of a call. */
-const CALL_SIGN = CALL_TAG.slice(0, -1);
 
 /** What one pass over the model wrote. */
 interface Passage {
@@ -30,10 +26,10 @@ interface Passage {
  */
 export async function writeReply(engine: Engine, request: ModelRequest): Promise<Omit<Reply, 'model'>> {
   const { prompt, messages, outputSchema, signal } = request;
-  const turns = transcript(prompt, messages, engine.readsResults);
-  const input = engine.tokenise(turns, '');
+  const { callTag, readsResults } = engine.format;
+  const input = engine.tokenise(prompt, messages);
   const room = outputRoom(engine, input.length, request);
-  const fixed = engine.tokenise(turns.slice(0, 1), '').findIndex((token, at) => token !== input[at]);
+  const fixed = engine.tokenise(prompt, []).findIndex((token, at) => token !== input[at]);
   const usage = {
     inputTokens: input.length,
     outputTokens: 0,
@@ -46,7 +42,7 @@ export async function writeReply(engine: Engine, request: ModelRequest): Promise
   /** Writes on from the text so far, in place of any call. */
   async function pass(grammar: string | undefined): Promise<void> {
     if (usage.outputTokens >= room) return;
-    const start = text === '' ? input : engine.tokenise(turns, text);
+    const start = text === '' ? input : engine.tokenise(prompt, messages, text);
     await engine.read(start, signal);
     const passage = await write(engine, start, room - usage.outputTokens, request, grammar);
     text += passage.text;
@@ -56,12 +52,10 @@ export async function writeReply(engine: Engine, request: ModelRequest): Promise
 
   // A model that never learnt to read results goes on calling tools for ever, so after a success it is made to answer.
   const last = messages.at(-1);
-  const mustAnswer = !engine.readsResults && last?.role === 'tool' && !last.failed;
-  const isCued = ({ cue }: ToolSpec): boolean =>
-    !cue || messages.some((said) => 'text' in said && said.text.includes(cue));
-  const usable = mustAnswer ? [] : prompt.tools.filter(isCued);
-  await pass(outputSchema && replyGrammar(usable, outputSchema));
-  if (call && !outputSchema) await pass(usable.length > 0 ? replyGrammar(usable) : PROSE_GRAMMAR);
+  const mustAnswer = !readsResults && last?.role === 'tool' && !last.failed;
+  const usable = mustAnswer ? [] : prompt.tools;
+  await pass(outputSchema && replyGrammar(callTag, usable, outputSchema));
+  if (call && !outputSchema) await pass(usable.length > 0 ? replyGrammar(callTag, usable) : PROSE_GRAMMAR);
 
   const parsed = parseCall(call);
   const calls = parsed ? [{ id: `call_${messages.length}`, ...parsed }] : [];
@@ -86,6 +80,8 @@ async function write(
   { prompt, sampling, signal, onText }: ModelRequest,
   grammar: string | undefined,
 ): Promise<Passage> {
+  // A tokeniser may join the tag's last character to what follows, so the rest is the sign of a call.
+  const sign = engine.format.callTag.slice(0, -1);
   let written = '';
   let shown = 0;
   let tokens = 0;
@@ -100,8 +96,8 @@ async function write(
     tokens++;
     // A grammar allows a call only at the start; further on, the tag would be inside a JSON string.
     const mayCall = prompt.tools.length > 0 && !(grammar && shown > 0);
-    show(mayCall ? callStart(written, shown) : written.length);
-    calling = written.startsWith(CALL_SIGN, shown);
+    show(mayCall ? callStart(sign, written, shown) : written.length);
+    calling = written.startsWith(sign, shown);
     if (tokens >= room || (calling && !grammar)) break;
   }
   if (!calling) show(written.length);
@@ -109,9 +105,9 @@ async function write(
 }
 
 /** Where a call begins or may be about to, or else the end of the text. */
-function callStart(text: string, from: number): number {
+function callStart(sign: string, text: string, from: number): number {
   for (let at = text.indexOf('<', from); at !== -1; at = text.indexOf('<', at + 1)) {
-    if (CALL_SIGN.startsWith(text.slice(at, at + CALL_SIGN.length))) return at;
+    if (sign.startsWith(text.slice(at, at + sign.length))) return at;
   }
   return text.length;
 }

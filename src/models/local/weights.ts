@@ -1,6 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ReachError } from '../../base/error.js';
+import { isOriginalWeights } from './convert/safetensors.js';
 import { listModelFiles, modelFile, modelFolder } from './hub.js';
 import type { Preparing } from './progress.js';
 
@@ -19,11 +20,11 @@ export async function weightsFile(name: string, options: Preparing = {}): Promis
   const offered = (await listModelFiles(repo, options.signal)).map((file) => file.path);
   const chosen = choose(offered, variant);
   if (chosen) return modelFile(repo, chosen, options);
-  if (variant || !offered.includes('model.safetensors')) throw noWeights(name, offered);
+  if (variant || !offered.some(isOriginalWeights)) throw noWeights(name, offered);
 
-  const { convertSmolLm } = await import('./convert/smollm.js');
+  const { convertChatModel } = await import('./convert/chat-model.js');
   const path = join(modelFolder(repo), 'model-q8_0.gguf');
-  await convertSmolLm(repo, path, options);
+  await convertChatModel(repo, path, options);
   return path;
 }
 

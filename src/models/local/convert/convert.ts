@@ -1,9 +1,9 @@
-import { type FileHandle, open, rm } from 'node:fs/promises';
+import { type FileHandle, rm } from 'node:fs/promises';
 import { openPart, publishPart, writeAt } from '../cache.js';
-import { modelFile } from '../hub.js';
+import { listModelFiles, modelFile } from '../hub.js';
 import type { Preparing } from '../progress.js';
 import { encodeHeader, encodeTensor, type GgufTensor, type GgufValue } from './gguf.js';
-import { listTensors, readWeights } from './safetensors.js';
+import { isOriginalWeights, listTensors, readWeights, type StoredTensor } from './safetensors.js';
 
 /** What is particular to one family of models in a conversion. */
 export interface Recipe {
@@ -14,31 +14,30 @@ export interface Recipe {
   adjust(tensor: GgufTensor, weights: Float32Array): Float32Array;
 }
 
-/** Downloads a repository's `model.safetensors`, writes it to `path` as a GGUF file, and deletes the download. */
+/** Downloads a repository's safetensors, writes them to `path` as one GGUF file, and deletes the downloads. */
 export async function convert(repo: string, path: string, recipe: Recipe, options: Preparing): Promise<void> {
-  const original = await modelFile(repo, 'model.safetensors', options);
+  const names = (await listModelFiles(repo, options.signal)).map((file) => file.path).filter(isOriginalWeights);
+  const downloads: string[] = [];
+  for (const name of names) downloads.push(await modelFile(repo, name, options));
+  const originals = (await Promise.all(downloads.map(listTensors))).flat();
+
   const part = `${path}.part`;
-  const source = await open(original);
-  try {
-    const target = await openPart(part);
-    await copy(source, target, recipe, (done, total) => {
-      options.signal?.throwIfAborted();
-      options.onProgress?.({ label: `Converting ${repo} to GGUF`, bytes: { done, total } });
-    }).finally(() => target.close());
-  } finally {
-    await source.close();
-  }
+  const target = await openPart(part);
+  await copy(originals, target, recipe, (done, total) => {
+    options.signal?.throwIfAborted();
+    options.onProgress?.({ label: `Converting ${repo} to GGUF`, bytes: { done, total } });
+  }).finally(() => target.close());
   await publishPart(part, path);
-  await rm(original, { force: true });
+  for (const download of downloads) await rm(download, { force: true });
 }
 
 async function copy(
-  source: FileHandle,
+  originals: StoredTensor[],
   target: FileHandle,
   recipe: Recipe,
   onBytes: (done: number, total: number) => void,
 ): Promise<void> {
-  const pairs = (await listTensors(source)).flatMap((original) => {
+  const pairs = originals.flatMap((original) => {
     const tensor = recipe.place(original);
     return tensor ? [{ original, tensor }] : [];
   });
@@ -50,7 +49,7 @@ async function copy(
   let position = header.length;
   let done = 0;
   for (const { original, tensor } of pairs) {
-    const bytes = encodeTensor(tensor, recipe.adjust(tensor, await readWeights(source, original)));
+    const bytes = encodeTensor(tensor, recipe.adjust(tensor, await readWeights(original)));
     await writeAt(target, bytes, position);
     position += bytes.length;
     done += original.size;

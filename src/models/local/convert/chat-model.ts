@@ -6,8 +6,7 @@ import type { Preparing } from '../progress.js';
 import { convert, type Recipe } from './convert.js';
 import type { GgufValue } from './gguf.js';
 
-const configSchema = z.object({
-  model_type: z.literal('llama'),
+const networkSchema = z.object({
   rope_scaling: z.null().optional(),
   max_position_embeddings: z.int(),
   hidden_size: z.int(),
@@ -21,13 +20,27 @@ const configSchema = z.object({
   eos_token_id: z.int(),
 });
 
-// llama.cpp knows ways of splitting text by name, and calls this one "smollm".
-const tokenizerSchema = z.object({
-  pre_tokenizer: z.object({
-    pretokenizers: z.tuple([z.object({ type: z.literal('Digits') }), z.object({ type: z.literal('ByteLevel') })]),
+// Granite is Llama's network with four constant factors.
+const configSchema = z.discriminatedUnion('model_type', [
+  networkSchema.extend({ model_type: z.literal('llama') }),
+  networkSchema.extend({
+    model_type: z.literal('granite'),
+    attention_multiplier: z.number(),
+    embedding_multiplier: z.number(),
+    residual_multiplier: z.number(),
+    logits_scaling: z.number(),
   }),
-  added_tokens: z.array(z.object({ id: z.int() })),
-  model: z.object({ vocab: z.record(z.string(), z.int()), merges: z.array(z.string()) }),
+]);
+
+const byteLevel = z.object({ type: z.literal('ByteLevel') });
+const digitsFirst = z.object({ pretokenizers: z.tuple([z.object({ type: z.literal('Digits') }), byteLevel]) });
+const merge = z.union([z.string(), z.array(z.string()).transform((pair) => pair.join(' '))]);
+
+const tokenizerSchema = z.object({
+  // llama.cpp knows each way of splitting text by the name of a model that uses it.
+  pre_tokenizer: z.union([byteLevel.transform(() => 'gpt-2'), digitsFirst.transform(() => 'smollm')]),
+  added_tokens: z.array(z.object({ id: z.int(), content: z.string() })),
+  model: z.object({ vocab: z.record(z.string(), z.int()), merges: z.array(merge) }),
 });
 
 const templateSchema = z.object({ chat_template: z.string() });
@@ -53,8 +66,8 @@ const TENSOR_NAMES = [
 
 const TOKEN_TYPE = { normal: 1, control: 3 };
 
-/** Downloads the makers' own weights of a model of the SmolLM family, and writes them to `path` as an 8-bit GGUF file. */
-export async function convertSmolLm(repo: string, path: string, options: Preparing): Promise<void> {
+/** Downloads the makers' own weights of a SmolLM2 or Granite 3 model, and writes them to `path` as an 8-bit GGUF file. */
+export async function convertChatModel(repo: string, path: string, options: Preparing): Promise<void> {
   // The small files come first, so that a model of another kind is refused before its weights are fetched.
   const config = await readJson(repo, 'config.json', configSchema, options);
   const tokenizer = await readJson(repo, 'tokenizer.json', tokenizerSchema, options);
@@ -92,28 +105,38 @@ function interleaveHeads(weights: Float32Array, config: Config): Float32Array {
 }
 
 function describeNetwork(config: Config): Record<string, GgufValue> {
+  const settings: Record<string, GgufValue> = {
+    context_length: config.max_position_embeddings,
+    embedding_length: config.hidden_size,
+    feed_forward_length: config.intermediate_size,
+    block_count: config.num_hidden_layers,
+    'attention.head_count': config.num_attention_heads,
+    'attention.head_count_kv': config.num_key_value_heads,
+    'attention.layer_norm_rms_epsilon': { float: config.rms_norm_eps },
+    'rope.freq_base': { float: config.rope_theta },
+    ...(config.model_type === 'granite' && {
+      'attention.scale': { float: config.attention_multiplier },
+      embedding_scale: { float: config.embedding_multiplier },
+      residual_scale: { float: config.residual_multiplier },
+      logit_scale: { float: config.logits_scaling },
+    }),
+  };
   return {
-    'general.architecture': 'llama',
+    'general.architecture': config.model_type,
     'general.quantization_version': 2,
-    'llama.context_length': config.max_position_embeddings,
-    'llama.embedding_length': config.hidden_size,
-    'llama.feed_forward_length': config.intermediate_size,
-    'llama.block_count': config.num_hidden_layers,
-    'llama.attention.head_count': config.num_attention_heads,
-    'llama.attention.head_count_kv': config.num_key_value_heads,
-    'llama.attention.layer_norm_rms_epsilon': { float: config.rms_norm_eps },
-    'llama.rope.freq_base': { float: config.rope_theta },
+    ...Object.fromEntries(Object.entries(settings).map(([key, value]) => [`${config.model_type}.${key}`, value])),
   };
 }
 
 function describeTokenizer(tokenizer: z.infer<typeof tokenizerSchema>, config: Config): Record<string, GgufValue> {
   const tokens: string[] = [];
   for (const [token, id] of Object.entries(tokenizer.model.vocab)) tokens[id] = token;
+  for (const { id, content } of tokenizer.added_tokens) tokens[id] = content;
   const types = new Int32Array(tokens.length).fill(TOKEN_TYPE.normal);
   for (const { id } of tokenizer.added_tokens) types[id] = TOKEN_TYPE.control;
   return {
     'tokenizer.ggml.model': 'gpt2',
-    'tokenizer.ggml.pre': 'smollm',
+    'tokenizer.ggml.pre': tokenizer.pre_tokenizer,
     'tokenizer.ggml.tokens': tokens,
     'tokenizer.ggml.token_type': types,
     'tokenizer.ggml.merges': tokenizer.model.merges,
@@ -129,7 +152,7 @@ async function readJson<T>(repo: string, name: string, schema: z.ZodType<T>, { s
   if (parsed.success) return parsed.data;
   throw new ReachError({
     code: 'local_model_unsupported',
-    message: `The repository ${repo} has no GGUF file, and only the SmolLM2 family is converted from safetensors.`,
+    message: `The repository ${repo} has no GGUF file, and only the SmolLM2 and Granite 3 families are converted from safetensors.`,
     hint: `Name a repository that holds GGUF files. Its name is often ${repo}-GGUF.`,
   });
 }
