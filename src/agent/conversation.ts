@@ -7,7 +7,7 @@ import type { Run } from '../task/run.js';
 import type { Agent } from './agent.js';
 import { compact } from './compaction.js';
 import { threadHistory } from './history.js';
-import { withoutIdleTools } from './idle-tools.js';
+import { shownAgent } from './lean-prompt.js';
 import { callModel } from './model-call.js';
 import { Transcript } from './transcript.js';
 import { whereToCut } from './window.js';
@@ -66,7 +66,7 @@ export class Conversation {
 
       try {
         const { messages } = this.#transcript;
-        const agent = withoutIdleTools(this.#agent, messages);
+        const agent = shownAgent(this.#agent, this.#transcript);
         const question = { prompt: agent.prompt, messages, outputSchema: agent.output?.jsonSchema };
         const event = await callModel(run.branch('model'), agent, {
           ...question,
@@ -103,7 +103,7 @@ export class Conversation {
     const cut = hasCompacted ? undefined : whereToCut(agent, this.#transcript, overflows);
     const compacted = cut && (await compact(run, agent, this.#input, this.#transcript, cut));
     // A summary says how to read the turns that it replaces, which is a cue.
-    const { id, content } = (compacted ? agent : withoutIdleTools(agent, this.#transcript.messages)).promptArtifact;
+    const { id, content } = (compacted ? agent : shownAgent(agent, this.#transcript)).promptArtifact;
     if (compacted || this.#transcript.prompt !== id) {
       const prompt = run.execution.journal.keep(content, id);
       await this.#add([epoch.record('epoch.opened', { prompt, ...compacted })]);

@@ -125,6 +125,8 @@ export interface Tool<Args = never, Data = unknown> {
   polling?: boolean;
   /** The tool is of no use until the conversation has this text. It is listed last, and in a small window only then. */
   cue?: string;
+  /** Optional arguments that a model with a small window is not shown until a message names one, in backticks. */
+  seldom?: readonly string[];
   /** 15 s unless stated. The clock stops during nested calls. */
   timeoutMs?: number;
   /** For a read or an idempotent tool: 3 retries unless stated, the first after 1 s and each after twice as long. */

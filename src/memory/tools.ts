@@ -35,6 +35,7 @@ export function recallTool({ open, readerOf }: MemoryToolServices): Tool {
     name: 'recall',
     description: 'Search what this user said and what was done in earlier conversations.',
     input: lookup,
+    seldom: ['limit'],
     effect: 'read',
     // Each memory is labelled for itself: a tainted one taints the task, and only the user's words vouch for anything.
     trusted: true,
@@ -53,6 +54,7 @@ export function searchKnowledgeTool({ open, readerOf }: MemoryToolServices): Too
     name: 'search_knowledge',
     description: 'Search the documents that you have been given. Name the source of what you use.',
     input: lookup,
+    seldom: ['limit'],
     effect: 'read',
     async run({ query, limit = DEFAULT_COUNT }, context): Promise<{ text: string; source: string }[]> {
       const passages = await (await open()).consult(readerOf(context.run, context.grant), query, limit);

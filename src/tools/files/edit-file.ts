@@ -26,6 +26,7 @@ export function editFileTool(files: Files): Tool {
     name: 'edit_file',
     description: 'Replace a passage in a text file that you have read. For a new file, use write_file.',
     input,
+    seldom: ['replace_all'],
     effect: 'write',
     trusted: true,
     paths: ({ path }) => ({ file: [path, 'edit'] }),
@@ -64,7 +65,7 @@ function applyEdit(original: Buffer, edit: Edit): { bytes: Buffer; replacements:
     throw new ReachError({ code: 'text_not_found', message: `old_text is not in "${edit.path}".`, hint });
   }
   if (!edit.replace_all && text.indexOf(sought) !== text.lastIndexOf(sought)) {
-    const hint = 'Add the lines around it, or set replace_all.';
+    const hint = 'Add the lines around it, or set `replace_all`.';
     throw new ReachError({ code: 'text_ambiguous', message: `old_text is in "${edit.path}" more than once.`, hint });
   }
 

@@ -18,22 +18,24 @@ type Reading =
 export function readFileTool(files: Files): Tool {
   return fileTool(files, {
     name: 'read_file',
-    description: 'Read a text, PDF or DOCX file, not a folder or URL. Give only `path`, unless a result asks for more.',
+    description: 'Read a text, PDF or DOCX file.',
     input: z.object({
-      path: z.string().min(1).describe('Relative, such as notes.txt'),
-      offset: z.int().min(0).optional().describe('First line. Leave out to read the whole file'),
-      limit: z.int().min(1).optional().describe('Most lines to give, by default all'),
+      path: z.string().min(1),
+      offset: z.int().optional().describe('First line'),
+      limit: z.int().optional().describe('Most lines, by default all'),
       encoding: z.enum(['utf-8', 'gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional(),
     }),
+    seldom: ['offset', 'limit', 'encoding'],
     effect: 'read',
     // The gate knows from the resource whether a model wrote this file.
     echoes: false,
     paths: ({ path }) => ({ file: [path, 'read'] }),
-    async run({ offset: given, limit = Infinity, encoding }, { file }, { context }): Promise<Reading> {
-      // Models often count from 0, and then mean the first line.
-      const offset = given || 1;
+    async run(args, { file }, { context }): Promise<Reading> {
+      // Models count from 0, write -1 for "all", and copy any minimum that the schema states.
+      const offset = Math.max(args.offset ?? 1, 1);
+      const limit = args.limit && args.limit > 0 ? args.limit : Infinity;
       const bytes = await readBytes(file);
-      const source = { name: file.name, contentType: encoding && `text/plain; charset=${encoding}` };
+      const source = { name: file.name, contentType: args.encoding && `text/plain; charset=${args.encoding}` };
       const format = formatOf(bytes, source);
       if (format === 'binary') return { path: file.name, binary: true, bytes: bytes.length };
       if (format === 'pdf' || format === 'docx') {

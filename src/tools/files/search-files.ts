@@ -15,12 +15,13 @@ let pool: Tinypool | undefined;
 export function searchFilesTool(files: Files): Tool {
   return fileTool(files, {
     name: 'search_files',
-    description: 'Find the lines in text files that match a pattern, ignoring case. Not for PDFs, DOCX or the web.',
+    description: 'Search all text files for a word or pattern, ignoring case. Gives each file and line.',
     input: z.object({
-      pattern: z.string().min(1).max(1000).describe('A JavaScript regular expression'),
+      pattern: z.string().min(1).max(1000).describe('A word or a regular expression'),
       path: z.string().optional().describe('Leave out to search everything'),
       glob: z.string().max(200).optional().describe('Only file names like this, such as *.md'),
     }),
+    seldom: ['path', 'glob'],
     effect: 'read',
     timeoutMs: (SEARCH_SECONDS + 5) * 1000,
     paths: ({ path = '.' }) => ({ start: [path, 'read'] }),
@@ -69,7 +70,7 @@ async function inWorker(search: Search, signal: AbortSignal): Promise<Findings> 
 function findingsText({ matches, truncated, unread }: Findings): string {
   const lines = matches.map(({ path, line, text }) => `${path}:${line}: ${text}`);
   if (matches.length === 0) lines.push('No line matches.');
-  if (truncated) lines.push(`Only the first ${matches.length} are shown. Narrow the search.`);
+  if (truncated) lines.push(`Only the first ${matches.length} are shown. Narrow it with \`path\` or \`glob\`.`);
   if (unread.length > 0) lines.push(`Not searched, but read_file may read them: ${unread.join(', ')}`);
   return lines.join('\n');
 }

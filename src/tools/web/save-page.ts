@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { ReachError } from '../../base/error.js';
 import { head } from '../../base/text.js';
 import type { ToolContext } from '../../gate/tool.js';
@@ -22,18 +22,18 @@ const NOT_APPROVED = {
 };
 
 /**
- * Saves a text in a folder, under a name made from `title`, and gives the full path. No file is replaced:
+ * Saves a text in a folder, and gives the full path. No file is replaced:
  * the name gets a number, unless the file already holds this very text, as it does when a call is repeated.
  */
 export async function savePage(
   view: FileView,
-  { folder, title, text }: { folder: string; title: string; text: string },
+  { folder, name, text }: { folder: string; name: string; text: string },
   context: ToolContext,
 ): Promise<string> {
-  const stem = fileStem(title);
+  const { name: stem, ext } = parse(name);
   const content = { bytes: Buffer.byteLength(text), sha256: digest(text) };
   for (let copy = 1; ; copy++) {
-    const place = view.locate(join(folder, copy === 1 ? `${stem}.md` : `${stem}-${copy}.md`), 'write');
+    const place = view.locate(join(folder, copy === 1 ? name : `${stem}-${copy}${ext}`), 'write');
     if (place.area === 'project' && context.effect === 'write') throw new ReachError(NOT_APPROVED);
     const saved = { path: place.path, ...content };
     // Only afterwards is it certain that the name was free, and that undoing would not delete another's file.
@@ -52,10 +52,11 @@ export async function unsavePage(view: FileView, saved: SavedPage): Promise<void
   throw new ReachError({ code: 'cannot_undo', message, hint: 'Delete it by hand, if it is not wanted.' });
 }
 
-function fileStem(title: string): string {
+/** A name that any file system takes, made from a page's title. */
+export function fileNameFor(title: string): string {
   const words = title.normalize('NFKC').match(/[\p{L}\p{N}\p{M}]+/gu) ?? ['page'];
   const stem = head(words.join('-'), MAX_NAME_LENGTH).replace(/-$/, '');
-  return DEVICE_NAME.test(stem) ? `${stem}-page` : stem;
+  return DEVICE_NAME.test(stem) ? `${stem}-page.md` : `${stem}.md`;
 }
 
 async function create(place: Place, text: string): Promise<boolean> {

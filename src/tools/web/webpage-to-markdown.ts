@@ -1,3 +1,4 @@
+import { dirname, join, parse } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
 import { failureOf } from '../../base/error.js';
@@ -5,16 +6,14 @@ import { head } from '../../base/text.js';
 import { firstPart, RESULT_CHARS } from '../../gate/excerpt.js';
 import { type Assessment, defineTool, type Tool, type ToolContext } from '../../gate/tool.js';
 import { webFailure } from './fetch.js';
-import { type SavedPage, savePage, unsavePage } from './save-page.js';
+import { fileNameFor, type SavedPage, savePage, unsavePage } from './save-page.js';
 import type { WebServices } from './services.js';
-
-const DEFAULT_FOLDER = 'downloads';
 
 const input = z.object({
   url: z.string().min(1),
+  save_as: z.string().optional().describe('File name, only if asked to save the page'),
+  output_dir: z.string().optional().describe('Folder to save it in, named by its title'),
   max_length: z.int().min(1).optional().describe(`Characters to return, default ${RESULT_CHARS}`),
-  save: z.boolean().optional().describe('Also save the whole page as a file'),
-  output_dir: z.string().optional().describe(`Folder to save it in, default ${DEFAULT_FOLDER}`),
 });
 
 type Args = z.infer<typeof input>;
@@ -33,10 +32,9 @@ interface PageData {
 export function webpageTool(services: WebServices): Tool {
   return defineTool({
     name: 'webpage_to_markdown',
-    description:
-      'Read the main content of a web page or PDF as Markdown, and save it if asked. ' +
-      'Not for APIs, or pages behind a login.',
+    description: 'Read the main content of a web page or PDF, without menus or adverts. Not for APIs or logins.',
     input,
+    seldom: ['output_dir', 'max_length'],
     effect: 'read',
     idempotent: true,
     // `max_length` is the only cut.
@@ -69,16 +67,16 @@ async function convert({ networkFor, files }: WebServices, args: Args, context: 
   const { title, author, date, url, text } = await readPage(networkFor(context), args.url, context.signal);
   const about = { title, author, date, url };
   const folder = folderOf(args);
-  const file = folder && { folder, title: title || queryFor(url), text: `${asDocument(about, text)}\n` };
+  const name = args.save_as ? parse(args.save_as).base : fileNameFor(title || queryFor(url));
+  const file = folder && { folder, name, text: `${asDocument(about, text)}\n` };
   const path = file && (await savePage(files.viewOf(context), file, context));
   const length = args.max_length ?? RESULT_CHARS;
   const truncated = text.length > length;
   return { ...about, markdown: truncated ? firstPart(text, context.keep(text), length) : text, truncated, path };
 }
 
-function folderOf({ save, output_dir }: Args): string | undefined {
-  if (save === false) return undefined;
-  return output_dir || (save ? DEFAULT_FOLDER : undefined);
+function folderOf({ save_as, output_dir }: Args): string | undefined {
+  return save_as ? dirname(output_dir ? join(output_dir, save_as) : save_as) : output_dir || undefined;
 }
 
 function asDocument(
