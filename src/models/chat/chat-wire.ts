@@ -1,3 +1,4 @@
+import type { Dispatcher } from 'undici';
 import type { Reply } from '../../journal/message.js';
 import type { Endpoint } from '../settings.js';
 import type { Attempt, Wire } from '../wire/attempt.js';
@@ -26,22 +27,25 @@ export class ChatWire implements Wire {
 
   async send(attempt: Attempt): Promise<Reply> {
     const pool = await this.#connections.to(this.#endpoint.url);
-    const { traceparent } = attempt.request;
     const exchange = new Exchange(attempt, this.#endpoint);
-    pool.dispatch(
-      {
-        origin: this.#origin,
-        path: this.#path,
-        method: 'POST',
-        headers: traceparent ? [...this.#headers, 'traceparent', traceparent] : this.#headers,
-        body: this.#writer.write(attempt.request, attempt.fresh),
-      },
-      exchange,
-    );
+    pool.dispatch(this.#request(attempt), exchange);
     const reply = await exchange.reply;
     exchange.release();
     return reply;
   }
+
+  #request({ request, fresh }: Attempt): Dispatcher.DispatchOptions {
+    const body = this.#writer.write(request, fresh);
+    const headers = [...this.#headers, 'content-length', String(Buffer.byteLength(body))];
+    if (request.traceparent) headers.push('traceparent', request.traceparent);
+    return { origin: this.#origin, path: this.#path, method: 'POST', headers, body: handedOver([body]) };
+  }
+}
+
+/** undici keeps a copy of a plain body until the reply ends. What it takes from an iterable is freed once it is sent. */
+function handedOver(texts: string[]): Dispatcher.DispatchOptions['body'] {
+  // undici documents iterables, and its types leave them out.
+  return { *[Symbol.iterator]() { yield texts.pop(); } } as never;
 }
 
 /** As a flat list of names and values, which undici takes fastest. */
