@@ -3,10 +3,7 @@ import type { Tool } from '../gate/tool.js';
 import type { ToolSpec } from '../models/model.js';
 import { type Agent, withTools } from './agent.js';
 import type { Transcript } from './transcript.js';
-import { windowSize } from './window.js';
-
-/** Models with larger windows sign their reasoning or cache their prompts, and a changed tool list loses both. */
-const SMALL_WINDOW = 32_768;
+import { hasSmallWindow } from './window.js';
 
 /** An agent without what its tools seldom need, and the texts that call for some of that. */
 interface Lean {
@@ -19,13 +16,14 @@ const leanForms = new WeakMap<Agent, Lean>();
 /**
  * The agent as its model is to see it next. Small models call whatever tool they are shown and fill in every argument,
  * so in a small window a tool with a `cue`, and the arguments that are `seldom` needed, wait until a message names one.
+ * Larger models get all at once, since a changed tool list would cost them their cache and their signed reasoning.
  */
 export function shownAgent(agent: Agent, { prompt, messages }: Transcript): Agent {
   // An epoch keeps the form that it began with, so a resume or a replay does not depend on what is known of the model.
   if (prompt === agent.promptArtifact.id) return agent;
   const lean = leanForms.get(agent) ?? leanFormOf(agent);
   leanForms.set(agent, lean);
-  if (prompt !== lean.agent.promptArtifact.id && windowSize(agent) > SMALL_WINDOW) return agent;
+  if (prompt !== lean.agent.promptArtifact.id && !hasSmallWindow(agent)) return agent;
 
   const isCued = messages.some((said) => 'text' in said && lean.cues.some((cue) => said.text.includes(cue)));
   return isCued ? agent : lean.agent;

@@ -15,7 +15,7 @@ export async function runAgent(run: Run, defined: Agent, input: AgentInput): Pro
   const agent = offer(run, defined);
   const conversation = await Conversation.open(run, agent, input);
   const progress = new Progress(run, agent);
-  const answers = new AnswerReader(agent.output);
+  const answers = new AnswerReader(agent);
 
   for (;;) {
     const turn = run.branch(`turn/${progress.next()}`);

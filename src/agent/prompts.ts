@@ -21,6 +21,11 @@ export function wrongAnswer(problems: string): string {
   return `That answer cannot be used: ${problems}. Answer again with JSON only, in the schema that you were given.`;
 }
 
+/** Follows an answer that speaks of a tool in place of calling it. */
+export function callItYourself(tool: string): string {
+  return `Only you can use ${tool}. Call it now if the request needs it. If not, give your answer again.`;
+}
+
 /** Follows a reply that the output cap ended. */
 export const ANSWER_CUT = 'Your answer was cut off at the output limit. Go on from exactly where it stopped.';
 

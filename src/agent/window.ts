@@ -6,6 +6,8 @@ import type { Transcript } from './transcript.js';
 /** Assumed for a model that does not say. If it is less, the provider's refusal makes room just as well. */
 const USUAL_WINDOW = 128_000;
 
+const SMALL_WINDOW = 32_768;
+
 /** An agent's window divided up, in tokens. */
 interface Window {
   /** A request above this is compacted. */
@@ -25,8 +27,12 @@ export interface Cut {
   sourceTokens: number;
 }
 
-/** How many tokens the agent's model takes. */
-export function windowSize({ context, model }: Agent): number {
+/** A small window is the sign of a small model, which needs more help than a large one. */
+export function hasSmallWindow(agent: Agent): boolean {
+  return windowSize(agent) <= SMALL_WINDOW;
+}
+
+function windowSize({ context, model }: Agent): number {
   return context.window ?? model.contextWindow ?? USUAL_WINDOW;
 }
 

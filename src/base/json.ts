@@ -17,6 +17,11 @@ export function isJsonObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Text as it is, and anything else as JSON. `undefined` gives no text. */
+export function textOf(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+}
+
 /** Parses strictly, giving `undefined` for text that is not JSON. */
 export function parseJson(text: string): Json | undefined {
   try {

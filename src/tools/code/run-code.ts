@@ -8,9 +8,8 @@ import type { Sandboxes } from '../../sandbox/sandboxes.js';
 import { patienceMs, withOutput } from './stopped.js';
 
 const DESCRIPTION =
-  'Run JavaScript, as the body of an async function, and get what it returns. Use it to calculate, or to make many ' +
-  'tool calls and keep only what matters: `await tools.NAME(args)` gives the data of any of your tools, or throws. ' +
-  'It has no imports, fetch or timers. Not for a single tool call.';
+  'Run JavaScript and get its result. Use it for any calculation, or to make many tool calls and keep what matters: ' +
+  '`await tools.NAME(args)` gives the data of any of your tools. It has no imports, fetch or timers.';
 
 const NO_NESTING: ToolResult = {
   status: 'denied',

@@ -4,8 +4,10 @@ import { formatOf, type Source } from '../../documents/format.js';
 import type { Tool } from '../../gate/tool.js';
 import { readBytes } from '../../sandbox/files/disk.js';
 import type { Files } from '../../sandbox/files/files.js';
+import type { FileView, Place } from '../../sandbox/files/view.js';
 import { fileTool } from './file-tool.js';
 import { lineBreakOf } from './line-break.js';
+import { similarFiles } from './similar-files.js';
 
 const MAX_CONTENT_LENGTH = 10_000_000;
 
@@ -30,11 +32,11 @@ export function readFileTool(files: Files): Tool {
     // The gate knows from the resource whether a model wrote this file.
     echoes: false,
     paths: ({ path }) => ({ file: [path, 'read'] }),
-    async run(args, { file }, { context }): Promise<Reading> {
+    async run(args, { file }, { view, context }): Promise<Reading> {
       // Models count from 0, write -1 for "all", and copy any minimum that the schema states.
       const offset = Math.max(args.offset ?? 1, 1);
       const limit = args.limit && args.limit > 0 ? args.limit : Infinity;
-      const bytes = await readBytes(file);
+      const bytes = await readBytes(file).catch((error) => suggestAnother(error, view, file));
       const source = { name: file.name, contentType: args.encoding && `text/plain; charset=${args.encoding}` };
       const format = formatOf(bytes, source);
       if (format === 'binary') return { path: file.name, binary: true, bytes: bytes.length };
@@ -46,6 +48,15 @@ export function readFileTool(files: Files): Tool {
     },
     toText: readingText,
   });
+}
+
+/** The names go in the message, which is marked as outside text, and not in the hint. */
+async function suggestAnother(error: unknown, view: FileView, file: Place): Promise<never> {
+  if (!(error instanceof ReachError) || error.code !== 'file_not_found') throw error;
+  const names = (await similarFiles(view, file)).map((name) => JSON.stringify(name));
+  if (names.length === 0) throw error;
+  const message = `${error.message} There is ${names.join(', ')}.`;
+  throw new ReachError({ code: error.code, message, hint: 'If that is the file that was meant, read it.' });
 }
 
 /** A page is given as its source, which is what `edit_file` works on. */

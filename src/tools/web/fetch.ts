@@ -63,7 +63,8 @@ export function statusError({ url, status }: NetworkResponse, detail = ''): Reac
 function meaningOf(status: number): [code: string, hint: string] {
   if (status === 401) return ['login_required', 'It needs credentials. Use another source, or ask the user.'];
   if (status === 403 || status === 451) return ['forbidden', 'The site refuses this client. Use another source.'];
-  if (status === 404 || status === 410) return ['page_not_found', 'Check the URL, or search for the page.'];
+  if (status === 404 || status === 410)
+    return ['page_not_found', 'Check the URL, search for the page, or say that it was not found.'];
   const mayPass = status === 408 || status === 429 || (status >= 500 && status !== 501 && status !== 505);
   if (mayPass) return ['server_unavailable', 'Try again later, or use another source.'];
   return ['request_rejected', 'The same request would fail again. Change it, or use another source.'];

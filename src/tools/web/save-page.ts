@@ -22,14 +22,14 @@ const NOT_APPROVED = {
 };
 
 /**
- * Saves a text in a folder, and gives the full path. No file is replaced:
+ * Saves a text in a folder, and gives its place. No file is replaced:
  * the name gets a number, unless the file already holds this very text, as it does when a call is repeated.
  */
 export async function savePage(
   view: FileView,
   { folder, name, text }: { folder: string; name: string; text: string },
   context: ToolContext,
-): Promise<string> {
+): Promise<Place> {
   const { name: stem, ext } = parse(name);
   const content = { bytes: Buffer.byteLength(text), sha256: digest(text) };
   for (let copy = 1; ; copy++) {
@@ -39,7 +39,7 @@ export async function savePage(
     // Only afterwards is it certain that the name was free, and that undoing would not delete another's file.
     if (await create(place, text)) await context.saveForUndo(saved);
     else if (!(await holds(place, saved))) continue;
-    return place.path;
+    return place;
   }
 }
 

@@ -25,7 +25,9 @@ interface PageData {
   url: string;
   markdown: string;
   truncated: boolean;
+  /** Where it was saved: in full, and as the file tools name it. */
   path?: string;
+  file?: string;
 }
 
 /** Makes `webpage_to_markdown`. */
@@ -69,10 +71,11 @@ async function convert({ networkFor, files }: WebServices, args: Args, context: 
   const folder = folderOf(args);
   const name = args.save_as ? parse(args.save_as).base : fileNameFor(title || queryFor(url));
   const file = folder && { folder, name, text: `${asDocument(about, text)}\n` };
-  const path = file && (await savePage(files.viewOf(context), file, context));
+  const saved = file && (await savePage(files.viewOf(context), file, context));
   const length = args.max_length ?? RESULT_CHARS;
   const truncated = text.length > length;
-  return { ...about, markdown: truncated ? firstPart(text, context.keep(text), length) : text, truncated, path };
+  const markdown = truncated ? firstPart(text, context.keep(text), length) : text;
+  return { ...about, markdown, truncated, ...(saved && { path: saved.path, file: saved.name }) };
 }
 
 function folderOf({ save_as, output_dir }: Args): string | undefined {
@@ -80,11 +83,11 @@ function folderOf({ save_as, output_dir }: Args): string | undefined {
 }
 
 function asDocument(
-  { title, author, date, url, path }: Omit<PageData, 'markdown' | 'truncated'>,
+  { title, author, date, url, file }: Omit<PageData, 'markdown' | 'truncated'>,
   text: string,
 ): string {
   const source = [url, author, date].filter(Boolean).join(' · ');
-  return [title && `# ${title}`, source, path && `Saved whole as ${path}`, text].filter(Boolean).join('\n\n');
+  return [title && `# ${title}`, source, file && `Saved whole as ${file}`, text].filter(Boolean).join('\n\n');
 }
 
 /** The words of a URL's host and path. Its password and query, which may hold secrets, are left out. */
