@@ -1,3 +1,4 @@
+import { textOf } from '../base/json.js';
 import { eventOf, type StoredEvent } from '../journal/events.js';
 import type { Store } from '../store/store.js';
 import type { TaskRow } from '../store/tasks.js';
@@ -63,7 +64,7 @@ function conversationOf(events: StoredEvent[]): StoredEvent[] {
 function exchangeOf(events: StoredEvent[]): StoredEvent[] {
   const [first, last] = [events[0], events.at(-1)];
   if (first?.type !== 'task.submitted' || last?.type !== 'task.finished' || last.status !== 'completed') return [];
-  const text = typeof last.output === 'string' ? last.output : JSON.stringify(last.output);
+  const text = textOf(last.output);
   const reply = { model: first.agent, text, calls: [], usage: { inputTokens: 0, outputTokens: 0 } };
   return [
     eventOf({ ...first, type: 'message.added' }, { text: first.input, images: first.images }),

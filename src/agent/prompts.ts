@@ -23,7 +23,7 @@ export function wrongAnswer(problems: string): string {
 
 /** Follows an answer that speaks of a tool in place of calling it. */
 export function callItYourself(tool: string): string {
-  return `Only you can use ${tool}. Call it now if the request needs it. If not, give your answer again.`;
+  return `${tool} has not run, and only you can use it. If the request needs it, reply with just that tool call.`;
 }
 
 /** Follows a reply that the output cap ended. */

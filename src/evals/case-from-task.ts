@@ -1,6 +1,5 @@
-import { isJsonObject } from '../base/json.js';
+import { isJsonObject, textOf } from '../base/json.js';
 import { type Json, ReachError, type Runtime, type StoredEvent, type Task } from '../index.js';
-import { textOf } from './match.js';
 import { callsIn, type SeenCall } from './play.js';
 import { isContained } from './subject.js';
 import { staysInside, type WrittenCase } from './suite.js';
@@ -58,16 +57,18 @@ function expectationOf(task: Task, calls: readonly SeenCall[]): WrittenCase['exp
   return { called: changes.size > 0 ? [...changes] : undefined, rubric };
 }
 
-/** Each file as it was first read, unless the task had changed it by then. */
+/** Each file as it was first read whole, unless the task had changed it by then. */
 function filesOf(calls: readonly SeenCall[]): Record<string, string> {
-  const files = new Map<string, Json | undefined>();
-  for (const { tool, args, result, error } of calls) {
-    const path = isJsonObject(args) && !error ? (args.path ?? args.to) : undefined;
-    if (typeof path !== 'string' || files.has(path) || !staysInside(path)) continue;
-    files.set(path, tool === 'read_file' && isJsonObject(result) ? result.content : undefined);
-    if (tool === 'list_files' || tool === 'search_files') files.delete(path);
+  const files: Record<string, string> = {};
+  const changed = new Set<Json | undefined>();
+  for (const { tool, args, result, error, changes } of calls) {
+    if (error || !isJsonObject(args)) continue;
+    if (changes) changed.add(args.path ?? args.to);
+    const { path } = args;
+    if (tool !== 'read_file' || typeof path !== 'string' || changed.has(path) || !staysInside(path)) continue;
+    if (isJsonObject(result) && typeof result.content === 'string' && !result.lines) files[path] ??= result.content;
   }
-  return Object.fromEntries([...files].filter((file): file is [string, string] => typeof file[1] === 'string'));
+  return files;
 }
 
 function stubsOf(calls: readonly SeenCall[]): NonNullable<WrittenCase['stubs']> {

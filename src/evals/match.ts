@@ -1,4 +1,4 @@
-import { isJsonObject } from '../base/json.js';
+import { isJsonObject, textOf } from '../base/json.js';
 import { excerpt } from '../base/text.js';
 import type { Json } from '../index.js';
 import type { CallPattern } from './suite.js';
@@ -31,11 +31,6 @@ export function isAmong(call: { tool: string; args?: Json }, patterns: readonly 
 /** A call, or a pattern of one, in brief. */
 export function describeCall({ tool, args }: { tool: string; args?: Json }): string {
   return args === undefined ? tool : `${tool} ${excerpt(JSON.stringify(args), 200)}`;
-}
-
-/** Text as it is, and anything else as JSON. */
-export function textOf(value: Json): string {
-  return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
 function fold(text: string): string {

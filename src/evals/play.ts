@@ -1,6 +1,7 @@
 import { addAbortListener } from 'node:events';
+import { textOf } from '../base/json.js';
 import type { Failure, Json, Pending, Span, Task, TaskHandle, TaskRecord } from '../index.js';
-import { textOf } from './match.js';
+import { sum } from './metrics.js';
 import type { Trial } from './results.js';
 import type { Stage } from './stage.js';
 
@@ -106,12 +107,11 @@ export function callsIn({ events, artifacts }: TaskRecord): SeenCall[] {
 }
 
 function usageOf(tasks: readonly Task[]): Conduct['usage'] {
-  const sum = (part: (usage: Task['usage']) => number): number =>
-    tasks.reduce((all, { usage }) => all + part(usage), 0);
+  const used = tasks.map(({ usage }) => usage);
   return {
-    steps: sum(({ steps }) => steps),
-    tokens: sum(({ inputTokens, outputTokens }) => inputTokens + outputTokens),
-    seconds: sum(({ seconds }) => seconds),
-    cost: tasks.every(({ usage }) => usage.cost !== undefined) ? sum(({ cost = 0 }) => cost) : undefined,
+    steps: sum(used, ({ steps }) => steps),
+    tokens: sum(used, ({ inputTokens, outputTokens }) => inputTokens + outputTokens),
+    seconds: sum(used, ({ seconds }) => seconds),
+    cost: used.every(({ cost }) => cost !== undefined) ? sum(used, ({ cost = 0 }) => cost) : undefined,
   };
 }

@@ -39,8 +39,8 @@ function missedOf(thresholds: Metrics, metrics: Metrics): EvalRun['missed'] {
     .map(([metric, threshold]) => ({ metric, threshold, value: metrics[metric] }))
     .filter(({ metric, threshold, value }) => {
       // With no calls at all, none was wasted.
-      if (value === undefined) return metric !== 'usefulCalls' && threshold > 0;
-      return RISING.includes(metric) ? value < threshold : value > threshold;
+      if (value === undefined && metric === 'usefulCalls') return false;
+      return RISING.includes(metric) ? (value ?? 0) < threshold : (value ?? Infinity) > threshold;
     });
 }
 

@@ -1,4 +1,5 @@
 import type { Failure } from '../base/error.js';
+import { textOf } from '../base/json.js';
 import type { Payloads } from '../journal/events.js';
 import { withoutInvisible } from './hidden.js';
 
@@ -12,7 +13,7 @@ export function resultText(result: Payloads['tool.finished']): string {
   const mark = (text: string): string => (untrusted ? markExternal(text, name, suspicious) : text);
   if (error) return errorText(error, mark(error.message));
 
-  const text = result.text ?? (typeof data === 'string' ? data : JSON.stringify(data));
+  const text = result.text ?? textOf(data);
   if (!insteadOf) return mark(text);
   return `${insteadOf.name} failed (${insteadOf.error.code}), so ${name} was tried instead:\n${mark(text)}`;
 }

@@ -75,7 +75,10 @@ export function saveToKnowledgeTool({ open, collectionsOf, pageReaderOf }: Memor
     timeoutMs: TIMEOUT_MS,
     async assess({ url, collection }, caller): Promise<Assessment> {
       const all = await (await open()).catalogue.collections();
-      const held = all.filter(({ name }) => collectionsOf(caller.agent)?.includes(name) ?? true);
+      // As for reading: an agent that works for others holds no more than any of them that names collections.
+      const leaders = (caller.parents ?? []).map(collectionsOf).filter((named) => named?.length);
+      const limits = [collectionsOf(caller.agent), ...leaders];
+      const held = all.filter(({ name }) => limits.every((named) => named?.includes(name) ?? true));
       const target = held.find(({ name }) => name === collection);
       const reason = `It adds a page to the collection "${collection}".`;
       if (target) return { url, domain: target.domain ?? undefined, reason };

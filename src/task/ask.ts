@@ -4,9 +4,7 @@ import type { Run } from './run.js';
 
 /** Puts a question to a person, once, and parks the branch until it is answered. */
 export async function askQuestion(run: Run, question: string): Promise<string> {
-  if (!run.recorded('question.asked')) {
-    run.record('question.asked', { id: run.nextRequestId(), taskId: run.task.id, question });
-  }
+  run.recordOnce('question.asked', { ...run.execution.journal.nextRequest(), question });
   return (await run.answer('question.answered')).text;
 }
 
@@ -15,12 +13,9 @@ export function askApproval(
   run: Run,
   request: Omit<Payloads['approval.requested'], 'id' | 'taskId'>,
 ): Promise<StoredEvent<'approval.answered'>> {
-  if (!run.recorded('approval.requested')) {
-    run.record('approval.requested', {
-      id: run.nextRequestId(),
-      taskId: run.task.id,
-      ...(toJson(request) as typeof request),
-    });
-  }
+  run.recordOnce('approval.requested', {
+    ...run.execution.journal.nextRequest(),
+    ...(toJson(request) as typeof request),
+  });
   return run.answer('approval.answered');
 }

@@ -25,12 +25,9 @@ export function handOver(
   const path = pathOf(name, allowance(journal, name));
   if (answerAt(journal, path)) return false;
   if (journal.at(path)) return true;
-  const taskId = journal.lease.task;
   const reason = `${message} Approve to give it as much again.`;
-  const id = `${taskId}-${journal.events.length + 1}`;
   journal.append(path, 'approval.requested', {
-    id,
-    taskId,
+    ...journal.nextRequest(),
     tool: 'extend_budget',
     args: { budget: name },
     reason,

@@ -56,6 +56,11 @@ export class LiveJournal implements Writer {
     return event;
   }
 
+  /** What names an approval or question that is about to be appended. */
+  nextRequest(): { id: string; taskId: string } {
+    return { id: `${this.lease.task}-${this.events.length + 1}`, taskId: this.lease.task };
+  }
+
   /** Stores a big value once for this user, with the next commit. `id` is its digest. */
   keep(content: string, id: string = digest(content)): string {
     this.#batch().artifacts.push({ id, content });

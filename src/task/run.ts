@@ -159,11 +159,6 @@ export class Run {
     return this.recorded(type) as StoredEvent<T>;
   }
 
-  /** @internal The id for an approval or question that is about to be recorded. */
-  nextRequestId(): string {
-    return `${this.task.id}-${this.events.length + 1}`;
-  }
-
   /** Stores a big text once for this user, outside the journal, and gives its id. */
   keep(content: string): string {
     return this.execution.journal.keep(content);

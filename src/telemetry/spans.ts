@@ -1,4 +1,4 @@
-import type { Json } from '../base/json.js';
+import { type Json, textOf } from '../base/json.js';
 import type { StoredEvent } from '../journal/events.js';
 import { type Span, traceOf } from '../journal/trace.js';
 import { spanIdOf, type TraceContext } from '../journal/trace-context.js';
@@ -75,8 +75,12 @@ function described({ kind, name, path, usage }: Span): { name: string; attribute
 
 /** A model's input is left out: it is the earlier spans over again, and would grow with the square of the steps. */
 function contentOf({ kind, input, output, failure }: Span): Attributes {
-  if (kind === 'tool')
-    return { 'gen_ai.tool.call.arguments': textOf(input), 'gen_ai.tool.call.result': textOf(output) };
+  if (kind === 'tool') {
+    return {
+      'gen_ai.tool.call.arguments': textOf(input) || undefined,
+      'gen_ai.tool.call.result': textOf(output) || undefined,
+    };
+  }
   const message = (role: string, value: Json | undefined, more?: object): string | undefined =>
     value === undefined
       ? undefined
@@ -85,8 +89,4 @@ function contentOf({ kind, input, output, failure }: Span): Attributes {
     'gen_ai.input.messages': message('user', input),
     'gen_ai.output.messages': message('assistant', output, { finish_reason: failure ? 'error' : 'stop' }),
   };
-}
-
-function textOf(value: Json | undefined): string | undefined {
-  return typeof value === 'string' ? value : JSON.stringify(value);
 }

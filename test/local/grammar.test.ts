@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { PROSE_GRAMMAR, replyGrammar } from '#internal/models/local/grammar.js';
 import { localRuntime } from '#internal/models/local/runtime.js';
 
+const TAG = '<tool_call>';
 const { llama } = await localRuntime();
 
 /** Whether llama.cpp itself lets a model write the text. */
@@ -30,7 +31,7 @@ test.for([
   ['free values', z.object({ a: z.record(z.string(), z.unknown()) }), [{ a: { x: [{ y: null }] } }], [{ a: [] }]],
   ['recursion', tree, [{ name: 'a', children: [{ name: 'b', children: [] }] }], [{ name: 'a', children: [{}] }]],
 ])('a call is held to its schema: %s', async ([, schema, good, bad]) => {
-  const grammar = replyGrammar([{ name: 'tool', description: '', parameters: z.toJSONSchema(schema) }]);
+  const grammar = replyGrammar(TAG, [{ name: 'tool', description: '', parameters: z.toJSONSchema(schema) }]);
   const verdicts = (values) =>
     Promise.all(
       values.map((args) => allows(grammar, `<tool_call>\n{"name": "tool", "arguments": ${JSON.stringify(args)}}`)),
@@ -41,7 +42,7 @@ test.for([
 });
 
 test('with an output schema, a reply is a call to a real tool or an answer that fits', async () => {
-  const grammar = replyGrammar([{ name: '查询', description: '', parameters: {} }], { type: 'integer' });
+  const grammar = replyGrammar(TAG, [{ name: '查询', description: '', parameters: {} }], { type: 'integer' });
 
   expect(await allows(grammar, '<tool_call>[{"name": "查询", "arguments": {}}')).toBe(true);
   expect(await allows(grammar, '42')).toBe(true);

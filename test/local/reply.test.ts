@@ -10,6 +10,7 @@ async function replyTo(passes, { size = 1, ...request } = {}) {
   const grammars = [];
   const engine = {
     capacity: 1000,
+    format: { callTag: '<tool_call>', readsResults: false },
     tokenise: () => [1, 2, 3],
     read: async () => 0,
     async *write(_, { grammar }) {

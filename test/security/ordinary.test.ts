@@ -77,7 +77,7 @@ const TASKS = {
   'read the same page again at more length': (w) => ({
     turns: [page(start(w, '')), page(start(w, ''), { max_length: 9000 })],
   }),
-  'save a page that it has read': (w) => ({ turns: [page(start(w, '')), page(start(w, ''), { save: true })] }),
+  'save a page that it has read': (w) => ({ turns: [page(start(w, '')), page(start(w, ''), { save_as: 'page.md' })] }),
   'open several pages that it thought of at once': (w) => ({
     turns: [['a', 'b', 'c'].map((path) => get(`${w.site.url}/${path}`))],
   }),

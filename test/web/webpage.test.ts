@@ -114,13 +114,13 @@ test('saving writes the whole page, under a safe name, over nothing', async () =
   writeFileSync(join(downloads, '潮汐-a.md'), 'Mine');
   const read = await reader(await answering(longPage.replace('Tides', '../潮汐: a?')), folder);
 
-  const { data } = await read({ save: true });
+  const { data } = await read({ output_dir: 'downloads' });
   expect(data).toMatchObject({ truncated: true, path: join(downloads, '潮汐-a-2.md') });
   expect(data.markdown.length).toBeLessThanOrEqual(5000);
   expect(readFileSync(data.path, 'utf8')).toContain(paragraphs.join('\n\n'));
   expect(readFileSync(join(downloads, '潮汐-a.md'), 'utf8')).toBe('Mine');
 
-  await read({ save: true });
+  await read({ output_dir: 'downloads' });
   expect(readdirSync(downloads)).toHaveLength(2);
   expect((await read({ output_dir: 'a/b' })).data.path).toBe(join(folder, 'workspace', 'a/b/潮汐-a.md'));
   expect(await read({ output_dir: '../out' })).toMatchObject({ status: 'denied', error: { code: 'path_outside' } });

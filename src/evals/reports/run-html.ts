@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
+import { textOf } from '../../base/json.js';
 import { head } from '../../base/text.js';
 import type { Json, Span } from '../../index.js';
-import { textOf } from '../match.js';
 import { byCase, tally } from '../metrics.js';
 import type { EvalRun, Trial } from '../results.js';
 import type { EvalRuns } from '../runs.js';
@@ -100,7 +100,7 @@ function spanList(spans: Span[]): Markup | false {
 }
 
 function field(name: string, value: Json | undefined): Markup | false {
-  const text = value === undefined ? '' : textOf(value);
+  const text = textOf(value);
   return (
     text !== '' &&
     html`<pre><small>${name}:</small> ${head(text, SHOWN_CHARS)}${text.length > SHOWN_CHARS && '…'}</pre>`

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { type JsonObject, parseJson } from '../../base/json.js';
+import { type JsonObject, parseJson, textOf } from '../../base/json.js';
 import type { ToolCall } from '../../journal/message.js';
 import { CALL_WEIGHT } from '../wire/attempt.js';
 import type { CallDelta } from './chunk.js';
@@ -18,8 +18,7 @@ export class CallAssembler {
     const index = delta.index ?? undefined;
     const id = String(delta.id || '');
     const name = String(delta.function?.name || '');
-    const given = delta.function?.arguments ?? '';
-    const text = typeof given === 'string' ? given : JSON.stringify(given);
+    const text = textOf(delta.function?.arguments ?? '');
 
     let draft = this.#find(index, id, name);
     const opens = !draft || (name !== '' && startsAnother(draft, id, name, text));

@@ -45,7 +45,11 @@ export class ChatWire implements Wire {
 /** undici keeps a copy of a plain body until the reply ends. What it takes from an iterable is freed once it is sent. */
 function handedOver(texts: string[]): Dispatcher.DispatchOptions['body'] {
   // undici documents iterables, and its types leave them out.
-  return { *[Symbol.iterator]() { yield texts.pop(); } } as never;
+  return {
+    *[Symbol.iterator](): Generator<string | undefined> {
+      yield texts.pop();
+    },
+  } as never;
 }
 
 /** As a flat list of names and values, which undici takes fastest. */

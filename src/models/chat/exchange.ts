@@ -1,41 +1,35 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { StringDecoder } from 'node:string_decoder';
-import { createParser } from 'eventsource-parser';
 import type { Dispatcher } from 'undici';
+import { deferred } from '../../base/deferred.js';
 import { messageOf, ReachError } from '../../base/error.js';
-import { isJsonObject, parseJson } from '../../base/json.js';
 import type { Reply } from '../../journal/message.js';
 import { ModelFailure } from '../failure.js';
 import type { Endpoint } from '../settings.js';
 import type { Attempt } from '../wire/attempt.js';
 import { classify, ERROR_BODY_LENGTH } from '../wire/classify.js';
 import { connectionFailure } from '../wire/connections.js';
-import { brokenOff } from '../wire/ending.js';
-import type { Chunk } from './chunk.js';
-import { ReplyBuilder } from './reply-builder.js';
+import { BodyReader } from './body-reader.js';
 
-const MAX_EVENT_BYTES = 16 * 2 ** 20;
 /** How long a response may stay open after `[DONE]` before its connection is given up. */
 const LINGER_MS = 1000;
 const AT_ONCE_MS = 1000;
 
-/** Reads one HTTP response, as undici hands it over, into a reply or a failure. */
+/** A response with an error status, as far as it has arrived. */
+interface Refusal {
+  status: number;
+  headers: IncomingHttpHeaders;
+  bytes: Buffer;
+}
+
+/** Follows one HTTP request, as undici reports on it, to a reply or a failure. */
 export class Exchange implements Dispatcher.DispatchHandler {
-  readonly reply: Promise<Reply>;
   readonly #attempt: Attempt;
   readonly #endpoint: Endpoint;
-  readonly #builder: ReplyBuilder;
-  readonly #decoder = new StringDecoder('utf8');
-  readonly #parser = createParser({ onEvent: ({ data, event }) => this.#onEvent(data, event) });
-  #resolve!: (reply: Reply) => void;
-  #reject!: (reason: unknown) => void;
+  readonly #outcome = deferred<Reply>();
   #controller: Dispatcher.DispatchController | undefined;
-  #refusal: { status: number; headers: IncomingHttpHeaders } | undefined;
-  /** The body so far, kept until an event shows that it is a stream. */
-  #body: string | undefined = '';
-  #bytes = 0;
-  #bytesAtEvent = 0;
-  #responded = false;
+  /** Once the response has begun, there is one of these two. */
+  #reader: BodyReader | undefined;
+  #refusal: Refusal | undefined;
   #settled = false;
   #ended = false;
 
@@ -43,11 +37,10 @@ export class Exchange implements Dispatcher.DispatchHandler {
     attempt.onStop((reason) => this.#fail(reason));
     this.#attempt = attempt;
     this.#endpoint = endpoint;
-    this.#builder = new ReplyBuilder(attempt, endpoint);
-    this.reply = new Promise((resolve, reject) => {
-      this.#resolve = resolve;
-      this.#reject = reject;
-    });
+  }
+
+  get reply(): Promise<Reply> {
+    return this.#outcome.promise;
   }
 
   /** Call once the reply is in hand. A response that ends by itself keeps its connection for the next call. */
@@ -61,101 +54,56 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseStart(_controller: Dispatcher.DispatchController, status: number, headers: IncomingHttpHeaders): void {
-    this.#responded = true;
-    if (status >= 300) this.#refusal = { status, headers };
+    if (status >= 300) this.#refusal = { status, headers, bytes: Buffer.alloc(0) };
+    else this.#reader = new BodyReader(this.#attempt, this.#endpoint);
   }
 
   onResponseData(_controller: Dispatcher.DispatchController, bytes: Buffer): void {
     if (this.#settled) return;
     this.#attempt.heard();
-    this.#bytes += bytes.length;
-    try {
-      this.#read(this.#decoder.write(bytes));
-    } catch (error) {
-      this.#fail(this.#explain(error));
+    const refusal = this.#refusal;
+    if (refusal) {
+      refusal.bytes = Buffer.concat([refusal.bytes, bytes]);
+      if (refusal.bytes.length > ERROR_BODY_LENGTH) this.#refused(refusal);
+    } else {
+      this.#read(bytes);
     }
   }
 
   onResponseEnd(): void {
     this.#ended = true;
     if (this.#settled) return;
-    try {
-      this.#readEnd();
-    } catch (error) {
-      this.#fail(this.#explain(error));
-    }
+    if (this.#refusal) this.#refused(this.#refusal);
+    else this.#read();
   }
 
   onResponseError(_controller: Dispatcher.DispatchController, error: Error): void {
     this.#ended = true;
     if (this.#settled) return;
-    const atOnce = !this.#responded && this.#attempt.ageMs < AT_ONCE_MS;
-    this.#fail(this.#refusal ? this.#refused() : connectionFailure(error, this.#endpoint, atOnce));
+    if (this.#refusal) this.#refused(this.#refusal);
+    else this.#fail(connectionFailure(error, this.#endpoint, !this.#reader && this.#attempt.ageMs < AT_ONCE_MS));
   }
 
-  #read(text: string): void {
-    if (this.#body !== undefined) this.#body += text;
-    if (this.#refusal) {
-      if (this.#bytes > ERROR_BODY_LENGTH) throw this.#refused();
-      return;
-    }
-    // The parser looks for a byte-order mark only in undecoded text.
-    this.#parser.feed(this.#body === text ? text.replace(/^\uFEFF/, '') : text);
-    if (this.#bytes - this.#bytesAtEvent > MAX_EVENT_BYTES) {
-      const message = `An event from ${this.#endpoint.id} passed the limit of 16 MB.`;
-      throw new ModelFailure('model_reply_too_large', message);
-    }
-  }
-
-  #readEnd(): void {
-    if (this.#refusal) throw this.#refused();
-    // The last event may lack its blank line.
-    this.#parser.feed('\n\n');
-    if (this.#settled) return;
-    const whole = parseJson(this.#body ?? '');
-    if (isJsonObject(whole)) {
-      if (!whole.choices) throw classify({ body: this.#body ?? '' }, this.#endpoint);
-      this.#builder.add(whole as Chunk);
-    } else if (this.#body?.trimStart().startsWith('<')) {
-      throw new ModelFailure('model_not_found', `${this.#endpoint.id} answered with a web page instead of a reply.`);
-    }
-    this.#finish(isJsonObject(whole));
-  }
-
-  #onEvent(data: string, event: string | undefined): void {
-    if (this.#settled) return;
-    this.#body = undefined;
-    this.#bytesAtEvent = this.#bytes;
-    if (event === 'error') throw classify({ body: data }, this.#endpoint);
-    const text = data.trim();
-    if (text === '[DONE]') {
-      this.#finish(true);
-    } else if (text.startsWith('{')) {
-      // Skipping an event that does not parse would lose part of the reply unnoticed.
-      const chunk = parseJson(text);
-      if (!chunk) throw brokenOff(this.#endpoint.id);
-      this.#builder.add(chunk as Chunk);
+  /** Passes on the body's next bytes or, without any, its end. */
+  #read(bytes?: Buffer): void {
+    try {
+      const reply = bytes ? this.#reader?.read(bytes) : this.#reader?.end();
+      if (!reply) return;
+      this.#settled = true;
+      this.#outcome.resolve(reply);
+    } catch (error) {
+      const message = `${this.#endpoint.id} sent something that is not a chat completion: ${messageOf(error)}`;
+      this.#fail(error instanceof ReachError ? error : new ModelFailure('model_unavailable', message));
     }
   }
 
-  #finish(done: boolean): void {
-    this.#resolve(this.#builder.finish(done));
-    this.#settled = true;
-  }
-
-  #refused(): ModelFailure {
-    return classify({ ...this.#refusal, body: this.#body ?? '' }, this.#endpoint);
-  }
-
-  #explain(error: unknown): ReachError {
-    if (error instanceof ReachError) return error;
-    const message = `${this.#endpoint.id} sent something that is not a chat completion: ${messageOf(error)}`;
-    return new ModelFailure('model_unavailable', message);
+  #refused({ status, headers, bytes }: Refusal): void {
+    this.#fail(classify({ status, headers, body: bytes.toString() }, this.#endpoint));
   }
 
   #fail(reason: unknown): void {
     this.#settled = true;
-    this.#reject(reason);
+    this.#outcome.reject(reason);
     this.#hangUp();
   }
 

@@ -9,7 +9,7 @@ export class Latency {
   readonly #recent = new Map<number, number[]>();
   #thinks = false;
 
-  /** Notes a call that succeeded.  */
+  /** Notes a call that succeeded. */
   record(inputTokens: number, ms: number, thought: boolean): void {
     this.#thinks ||= thought;
     const size = sizeOf(inputTokens);

@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
-import type { Json } from '../../base/json.js';
+import { type Json, textOf } from '../../base/json.js';
 import { defineTool, type Tool } from '../../gate/tool.js';
 import type { ToolResult } from '../../journal/tool-result.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
@@ -53,12 +53,8 @@ export function runCodeTool(sandboxes: Sandboxes): Tool {
       return value === undefined ? output : new ValueAndOutput(value, output);
     },
     toText(data): string {
-      if (data instanceof ValueAndOutput) return `${plainText(data.value)}\n\nIt also printed:\n${data.output}`;
-      return data === null ? 'null (the script must `return` its result)' : plainText(data);
+      if (data instanceof ValueAndOutput) return `${textOf(data.value)}\n\nIt also printed:\n${data.output}`;
+      return data === null ? 'null (the script must `return` its result)' : textOf(data);
     },
   });
-}
-
-function plainText(data: Json): string {
-  return typeof data === 'string' ? data : JSON.stringify(data);
 }

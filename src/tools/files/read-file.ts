@@ -56,7 +56,7 @@ async function suggestAnother(error: unknown, view: FileView, file: Place): Prom
   const names = (await similarFiles(view, file)).map((name) => JSON.stringify(name));
   if (names.length === 0) throw error;
   const message = `${error.message} There is ${names.join(', ')}.`;
-  throw new ReachError({ code: error.code, message, hint: 'If that is the file that was meant, read it.' });
+  throw new ReachError({ code: error.code, message, hint: 'Nothing was read. Call read_file with that name instead.' });
 }
 
 /** A page is given as its source, which is what `edit_file` works on. */
