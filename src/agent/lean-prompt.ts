@@ -42,8 +42,9 @@ function leanFormOf(agent: Agent): Lean {
 }
 
 function withoutArguments(spec: ToolSpec, names: readonly string[]): ToolSpec {
-  const { properties } = spec.parameters;
+  const { properties, required } = spec.parameters;
   if (!isJsonObject(properties)) return spec;
-  const kept = Object.entries(properties).filter(([name]) => !names.includes(name));
+  const isRequired = (name: string): boolean => Array.isArray(required) && required.includes(name);
+  const kept = Object.entries(properties).filter(([name]) => isRequired(name) || !names.includes(name));
   return { ...spec, parameters: { ...spec.parameters, properties: Object.fromEntries(kept) } };
 }

@@ -137,6 +137,16 @@ test("a tool's recorded results become its stub", async () => {
   expect(tool.calls).toHaveLength(3);
 });
 
+test('a file becomes a fixture as it was read whole, not in part', async () => {
+  const script = [call('read_file', { path: 'a.txt', limit: 1 }), call('read_file', { path: 'a.txt' }), 'Done.'];
+  const { reach } = await scriptedRuntime(script, { tools: ['read_file', 'write_file'] });
+  await reach.tools.call('write_file', { path: 'a.txt', content: 'one\ntwo\n' });
+
+  const written = await caseFromTask(reach, (await reach.run({ input: 'Read' })).id);
+
+  expect(written.files).toEqual({ 'a.txt': 'one\ntwo\n' });
+});
+
 test('paraphrases are model-labelled, keep the facts, and tell a rare failure from a systematic one', async () => {
   const kept = ['A', 'B', 'C', 'D', 'Odd'].map((word) => `${word}: who heads launch 7, by notes.txt?`);
   const script = (request) => {

@@ -233,6 +233,19 @@ describe('an agent', () => {
       { source: url },
     ]);
   });
+
+  test('cannot save to a collection that its leader does not hold', async () => {
+    const { url, network } = await servePage();
+    const pattern = (run, team) => team.delegate(run, 'save', { agent: 'helper', input: team.input });
+    const script = [call('save_to_knowledge', { url, collection: 'pay' }), 'Done.'];
+    const helper = { tools: ['save_to_knowledge'], knowledge: ['pay'] };
+    const agents = { helper, leader: { ...helper, knowledge: ['office'], team: ['helper'], pattern } };
+    const { reach, model } = await informed(script, {}, { network, agents });
+
+    await reach.run({ agent: 'leader', input: `Save ${url}`, domains: ['hr/pay'] });
+
+    expect(lastTold(model)).toContain('You hold no collection "pay"');
+  });
 });
 
 test('the command line adds, lists, searches and removes', async () => {

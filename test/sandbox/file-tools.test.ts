@@ -10,6 +10,14 @@ const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
 const GBK = Buffer.from('c4e3bac3cac0bde7', 'hex');
 
 describe('read_file', () => {
+  test('names the files that a wrong path may have meant, but no private one', async () => {
+    const { use, perform } = await openProject({ 'workspace/预算-2031.txt': 'a', 'workspace/.env.local': 'b' });
+
+    expect((await use('read_file', { path: 'old/预算.md' })).error.message).toMatch(/There is "预算-2031.txt"\.$/);
+    expect((await use('read_file', { path: 'env' })).error.message).toBe('"env" does not exist.');
+    expect((await perform(['read_file', { path: '预算' }])).told[0]).toMatch(/<external[^>]*>\n.*预算-2031/);
+  });
+
   test('reads what was written, whole or by range', async () => {
     const { use } = await openProject();
     const path = '笔记/a.md';

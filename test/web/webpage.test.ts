@@ -126,6 +126,18 @@ test('saving writes the whole page, under a safe name, over nothing', async () =
   expect(await read({ output_dir: '../out' })).toMatchObject({ status: 'denied', error: { code: 'path_outside' } });
 });
 
+test('a page is saved under the name that was asked for, and never over another file', async () => {
+  const folder = scratchFolder();
+  const read = await reader(await answering(longPage), folder);
+
+  expect((await read({ save_as: 'sea/潮汐.md' })).data.file).toBe('sea/潮汐.md');
+  writeFileSync(join(folder, 'workspace/sea/潮汐.md'), 'Mine');
+  expect((await read({ save_as: '潮汐.md', output_dir: 'sea' })).data.file).toBe('sea/潮汐-2.md');
+  expect((await read({ save_as: '' })).data.path).toBeUndefined();
+  expect(await read({ save_as: '../out.md' })).toMatchObject({ status: 'denied', error: { code: 'path_outside' } });
+  expect(await read({ save_as: '.env' })).toMatchObject({ status: 'denied' });
+});
+
 test('a rollback deletes a saved page, but not one that was edited since', async () => {
   const site = await answering(longPage);
   const save = (output_dir) => call('webpage_to_markdown', { url: site.url, output_dir });

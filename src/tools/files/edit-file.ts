@@ -61,7 +61,7 @@ function applyEdit(original: Buffer, edit: Edit): { bytes: Buffer; replacements:
   const asInFile = (passage: string): string => (lineBreak === '\n' ? passage : passage.replace(/\r?\n/g, lineBreak));
   const sought = [asInFile(edit.old_text), edit.old_text].find((passage) => text.includes(passage));
   if (sought === undefined) {
-    const hint = 'Nothing was changed. Call read_file first, then edit_file with a passage copied from it exactly.';
+    const hint = 'Nothing was changed. Read the file and copy the passage exactly, with its spaces and line breaks.';
     throw new ReachError({ code: 'text_not_found', message: `old_text is not in "${edit.path}".`, hint });
   }
   if (!edit.replace_all && text.indexOf(sought) !== text.lastIndexOf(sought)) {

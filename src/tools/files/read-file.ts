@@ -23,8 +23,8 @@ export function readFileTool(files: Files): Tool {
     description: 'Read a text, PDF or DOCX file.',
     input: z.object({
       path: z.string().min(1),
-      offset: z.int().optional().describe('First line'),
-      limit: z.int().optional().describe('Most lines, by default all'),
+      offset: z.int().optional().describe('Line to start at, default 1'),
+      limit: z.int().optional().describe('Number of lines, default 0 for all'),
       encoding: z.enum(['utf-8', 'gbk', 'big5', 'shift_jis', 'euc-kr', 'windows-1252']).optional(),
     }),
     seldom: ['offset', 'limit', 'encoding'],
@@ -33,7 +33,7 @@ export function readFileTool(files: Files): Tool {
     echoes: false,
     paths: ({ path }) => ({ file: [path, 'read'] }),
     async run(args, { file }, { view, context }): Promise<Reading> {
-      // Models count from 0, write -1 for "all", and copy any minimum that the schema states.
+      // Models count from 0, and write -1 for "all".
       const offset = Math.max(args.offset ?? 1, 1);
       const limit = args.limit && args.limit > 0 ? args.limit : Infinity;
       const bytes = await readBytes(file).catch((error) => suggestAnother(error, view, file));

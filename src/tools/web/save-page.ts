@@ -22,18 +22,14 @@ const NOT_APPROVED = {
 };
 
 /**
- * Saves a text in a folder, and gives its place. No file is replaced:
+ * Saves a text, and gives its place. No file is replaced:
  * the name gets a number, unless the file already holds this very text, as it does when a call is repeated.
  */
-export async function savePage(
-  view: FileView,
-  { folder, name, text }: { folder: string; name: string; text: string },
-  context: ToolContext,
-): Promise<Place> {
-  const { name: stem, ext } = parse(name);
+export async function savePage(view: FileView, path: string, text: string, context: ToolContext): Promise<Place> {
+  const { dir, name, ext } = parse(path);
   const content = { bytes: Buffer.byteLength(text), sha256: digest(text) };
   for (let copy = 1; ; copy++) {
-    const place = view.locate(join(folder, copy === 1 ? name : `${stem}-${copy}${ext}`), 'write');
+    const place = view.locate(copy === 1 ? path : join(dir, `${name}-${copy}${ext}`), 'write');
     if (place.area === 'project' && context.effect === 'write') throw new ReachError(NOT_APPROVED);
     const saved = { path: place.path, ...content };
     // Only afterwards is it certain that the name was free, and that undoing would not delete another's file.

@@ -1,4 +1,4 @@
-import { dirname, join, parse } from 'node:path';
+import { join } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
 import { failureOf } from '../../base/error.js';
@@ -46,14 +46,14 @@ export function webpageTool(services: WebServices): Tool {
     ...(services.search && { fallback: { tool: 'web_search', args: ({ url }: Args) => ({ query: queryFor(url) }) } }),
     assess(args, caller): Assessment {
       const { url } = args;
-      const folder = folderOf(args);
-      if (!folder) return { url };
+      const target = targetOf(args);
+      if (!target) return { url };
       try {
-        const { area, name } = services.files.viewOf(caller).locate(folder, 'write');
+        const { area, name } = services.files.viewOf(caller).locate(target, 'write');
         if (area === 'workspace') return { url, effect: 'write' };
-        return { url, effect: 'external', reason: `It saves a file in ${name}, in the project folder.` };
+        return { url, effect: 'external', reason: `It saves the page to ${name}, in the project folder.` };
       } catch (error) {
-        return { url, refusal: failureOf(error, { code: 'bad_path', hint: 'Use another folder.' }) };
+        return { url, refusal: failureOf(error, { code: 'bad_path', hint: 'Use another path.' }) };
       }
     },
     run: (args, context) => convert(services, args, context).catch(webFailure),
@@ -68,18 +68,18 @@ async function convert({ networkFor, files }: WebServices, args: Args, context: 
   const { readPage } = await import('./read-page.js');
   const { title, author, date, url, text } = await readPage(networkFor(context), args.url, context.signal);
   const about = { title, author, date, url };
-  const folder = folderOf(args);
-  const name = args.save_as ? parse(args.save_as).base : fileNameFor(title || queryFor(url));
-  const file = folder && { folder, name, text: `${asDocument(about, text)}\n` };
-  const saved = file && (await savePage(files.viewOf(context), file, context));
+  const target = targetOf(args);
+  const path = target && (args.save_as ? target : join(target, fileNameFor(title || queryFor(url))));
+  const saved = path && (await savePage(files.viewOf(context), path, `${asDocument(about, text)}\n`, context));
   const length = args.max_length ?? RESULT_CHARS;
   const truncated = text.length > length;
   const markdown = truncated ? firstPart(text, context.keep(text), length) : text;
   return { ...about, markdown, truncated, ...(saved && { path: saved.path, file: saved.name }) };
 }
 
-function folderOf({ save_as, output_dir }: Args): string | undefined {
-  return save_as ? dirname(output_dir ? join(output_dir, save_as) : save_as) : output_dir || undefined;
+/** The file or folder to save to, if any. */
+function targetOf({ save_as, output_dir }: Args): string | undefined {
+  return save_as ? join(output_dir ?? '', save_as) : output_dir;
 }
 
 function asDocument(
