@@ -40,8 +40,8 @@ export function timeText(at: number): string {
 }
 
 /** A number with its noun: `1 step`, `1,200 tokens`. */
-export function counted(count: number, noun: string): string {
-  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : plural}`;
 }
 
 /** What a task has used, on one line. */

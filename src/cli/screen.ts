@@ -60,14 +60,18 @@ export class Screen {
     const before = Math.max(this.#progress.percent, 0);
     const percent = Math.floor((100 * bytes.done) / bytes.total);
     this.#progress.percent = percent;
-    const bar = '█'.repeat(Math.floor((percent * BAR_CELLS) / 100)).padEnd(BAR_CELLS, '░');
-    if (this.#animated) this.status(percent < 100 ? `${bar} ${percent}%  ${megabytes(bytes.done)}` : '');
+    if (this.#animated) this.status(percent < 100 ? `${bar(percent, 100)} ${percent}%  ${megabytes(bytes.done)}` : '');
     else if (Math.floor(percent / 25) > Math.floor(before / 25)) this.note(`  ${percent}%`);
   }
 
   #dim(text: string): string {
     return this.#animated && process.stderr.hasColors() ? `\x1b[2m${text}\x1b[22m` : text;
   }
+}
+
+/** A progress bar. */
+export function bar(done: number, total: number): string {
+  return '█'.repeat(Math.floor((done * BAR_CELLS) / total)).padEnd(BAR_CELLS, '░');
 }
 
 function megabytes(bytes: number): string {

@@ -105,6 +105,14 @@ export function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** Resolves when a server or a worker is told to stop. It then takes as long to drain as its config says. */
+export function stopRequest(): Promise<unknown> {
+  return new Promise((resolve) => {
+    // The listeners stay, so that a repeat is ignored here too.
+    for (const name of ['SIGINT', 'SIGTERM']) process.on(name, resolve);
+  });
+}
+
 /** A word that a shell passes on unchanged. */
 export function shellWord(word: string): string {
   return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,9 +1,9 @@
-import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
+import type { Logger } from 'pino';
 import type { AgentOptions, Runtime } from '../index.js';
 import { authenticator } from './auth.js';
 import { startBackground } from './background.js';
 import { checkChosen } from './chosen.js';
-import { Monitor } from './monitor.js';
+import { jsonLog, Monitor } from './monitor.js';
 import { router } from './router.js';
 
 /** The agents of a runtime, whatever they are called. */
@@ -42,15 +42,8 @@ export async function createHandler<Agents extends AnyAgents>(
   const service = { reach, config, log, metrics: monitor.metrics, closing: closing.signal };
   const app = router(service, { authenticate, answered: (request) => monitor.answered(request) }, basePath);
 
-  // Tasks that end during a drain are still logged, so this lasts as long as the runtime.
-  reach.activity.listen((event, task) => monitor.committed(event, task));
+  monitor.watchTasks();
   await startBackground(service);
 
   return { fetch: async (request) => app.fetch(request), close: () => closing.abort() };
-}
-
-/** Logs as JSON lines on stderr. */
-export function jsonLog(level: string): Logger {
-  const formatters = { level: (label: string): object => ({ level: label }) };
-  return pino({ level, formatters, base: undefined, timestamp: stdTimeFunctions.isoTime }, destination(2));
 }

@@ -1,13 +1,20 @@
-import type { Logger } from 'pino';
+import { destination, type Logger, pino, stdTimeFunctions } from 'pino';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Runtime, StoredEvent } from '../index.js';
 import type { Gates } from './router.js';
 
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800];
 
+/** Logs as JSON lines on stderr. */
+export function jsonLog(level: string): Logger {
+  const formatters = { level: (label: string): object => ({ level: label }) };
+  return pino({ level, formatters, base: undefined, timestamp: stdTimeFunctions.isoTime }, destination(2));
+}
+
 /** Turns requests and committed events into metrics and log lines. Neither ever holds what a user or a model wrote. */
 export class Monitor {
   readonly metrics = new Registry();
+  readonly #reach: Runtime;
   readonly #log: Logger;
   readonly #requests = this.#seconds('http_request', 'Time until the response began', ['method', 'route', 'status']);
   readonly #tasks = this.#seconds('task', 'Running time of the tasks that have ended', ['agent', 'status']);
@@ -17,6 +24,7 @@ export class Monitor {
   readonly #cost = this.#counter('cost_dollars', 'Cost of the model calls whose price is known', ['model']);
 
   constructor(reach: Runtime, log: Logger) {
+    this.#reach = reach;
     this.#log = log;
     this.#gauge('reach_tasks', 'Unfinished tasks, over all processes', 'status', () => reach.activity.backlog());
     this.#gauge('reach_memory_bytes', 'Memory of this process', 'kind', async () => ({ ...process.memoryUsage() }));
@@ -28,7 +36,12 @@ export class Monitor {
     this.#log.info({ method, route: path, status, ms: Math.round(seconds * 1000), user, taskId }, 'request');
   }
 
-  committed(event: StoredEvent, { id: taskId, user, agent }: { id: string; user: string; agent: string }): void {
+  /** Takes in the runtime's events for as long as it is open, so that tasks which end during a drain are logged too. */
+  watchTasks(): void {
+    this.#reach.activity.listen((event, task) => this.#committed(event, task));
+  }
+
+  #committed(event: StoredEvent, { id: taskId, user, agent }: { id: string; user: string; agent: string }): void {
     switch (event.type) {
       case 'model.finished': {
         const { model, usage } = event.reply;

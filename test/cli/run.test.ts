@@ -139,3 +139,15 @@ test('says why a model call is retried, and when a fallback takes over', async (
   expect(stdout).toBe('Hello.\n');
   expect(stderr).toMatch(/^↻ busy.*Overloaded Trying again in 1 s\.\n↻ busy.*Overloaded Trying the next model\.\n/);
 });
+
+test('stdin in UTF-16 is read, and stdin in GBK is refused instead of reaching the model as garbage', async () => {
+  const { start, server } = await cliProject({ script: ['Done.'] });
+  for (const command of [['run', '-'], ['chat']]) {
+    const { status, stderr } = await start(...command).finish(Buffer.from('d0a1c1d6', 'hex'));
+    expect([status, stderr]).toEqual([1, expect.stringContaining('undecodable_text')]);
+  }
+  expect(server.requests).toEqual([]);
+
+  const { stdout } = await start('run', '-', '--json').finish(Buffer.from('\ufeff小林', 'utf16le'));
+  expect(JSON.parse(stdout).input).toBe('小林');
+});

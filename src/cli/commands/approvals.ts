@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { Approval } from '../../index.js';
 import { EXIT } from '../exit.js';
 import { continueTask } from '../follow.js';
 import { confirms, pendingText } from '../pending.js';
@@ -30,22 +31,31 @@ async function list(session: RuntimeSession<{ user?: string }>): Promise<void> {
 
 async function approve(session: RuntimeSession<{ confirm?: boolean }>, id: string): Promise<void> {
   let { confirm } = session.options;
-  const approval = (await session.reach.approvals.list()).find((waiting) => waiting.id === id);
+  const approval = await find(session, id);
   if (approval?.dangerous && session.interactive && !confirm) {
     session.screen.note(pendingText(session, approval));
     confirm = await confirms(session, approval);
-    process.exitCode = EXIT.waiting;
-    if (!confirm) return;
+    if (!confirm) {
+      process.exitCode = EXIT.waiting;
+      return;
+    }
   }
-  return decide(session, id, () => session.reach.approvals.approve(id, { confirm }));
+  await decide(session, approval, () => session.reach.approvals.approve(id, { confirm }));
 }
 
-function deny(session: RuntimeSession, id: string, reason: string[]): Promise<void> {
-  return decide(session, id, () => session.reach.approvals.deny(id, reason.join(' ') || undefined));
+async function deny(session: RuntimeSession, id: string, reason: string[]): Promise<void> {
+  await decide(session, await find(session, id), () => session.reach.approvals.deny(id, reason.join(' ') || undefined));
 }
 
-async function decide(session: RuntimeSession, id: string, act: () => Promise<unknown>): Promise<void> {
-  const approval = (await session.reach.approvals.list()).find((waiting) => waiting.id === id);
-  // Without such an approval, it is the runtime that says what is wrong.
-  await (approval ? continueTask(session, approval.taskId, act) : act());
+async function find({ reach }: RuntimeSession, id: string): Promise<Approval | undefined> {
+  return (await reach.approvals.list()).find((waiting) => waiting.id === id);
+}
+
+/** Without such an approval, it is the runtime that says what is wrong. */
+function decide(
+  session: RuntimeSession,
+  approval: Approval | undefined,
+  act: () => Promise<unknown>,
+): Promise<unknown> {
+  return approval ? continueTask(session, approval.taskId, act) : act();
 }

@@ -1,4 +1,4 @@
-import { createReadStream, createWriteStream } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
@@ -7,6 +7,7 @@ import { isJsonObject, parseJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
 import type { AuditEntry, Head, Verification } from '../../index.js';
 import { EXIT, usageError } from '../exit.js';
+import { writeExport } from '../files.js';
 import { callText, counted, table, timeText } from '../format.js';
 import { positiveInteger } from '../options.js';
 import { safeLine } from '../safe-text.js';
@@ -119,13 +120,7 @@ async function exportTo(session: RuntimeSession, file?: string): Promise<void> {
   const { audit } = session.reach;
   const head = (await audit.head()) ?? null;
   if (file !== undefined) {
-    await pipeline(audit.export(), createWriteStream(file, { flags: 'wx', mode: 0o600 })).catch((error) => {
-      if (!('syscall' in error)) throw error;
-      throw usageError(
-        `Cannot write ${file}: ${messageOf(error)}`,
-        'Name a new file: an earlier export is never replaced.',
-      );
-    });
+    await writeExport(file, audit.export());
     return session.print({ file, head }, `Wrote ${safeLine(file)}. Keep it, or just its last line, somewhere else.`);
   }
   if (!session.options.json) return pipeline(audit.export(), process.stdout, { end: false });

@@ -10,9 +10,9 @@ import { EXIT, usageError } from '../exit.js';
 import { counted } from '../format.js';
 import { positiveInteger, type RequestOptions } from '../options.js';
 import { safeLine } from '../safe-text.js';
+import { bar } from '../screen.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 
-const BAR_CELLS = 20;
 const MOST_FAILURES_SHOWN = 10;
 
 interface Options extends RequestOptions {
@@ -108,8 +108,7 @@ async function runRow({ options: { prompt, agent, model, user } }: Session, batc
 }
 
 function showProgress({ screen }: Session, done: number, total: number): void {
-  const bar = '█'.repeat(Math.floor((done * BAR_CELLS) / total)).padEnd(BAR_CELLS, '░');
-  screen.status(`${bar} ${done} of ${counted(total, 'row')}`);
+  screen.status(`${bar(done, total)} ${done} of ${counted(total, 'row')}`);
   const tenth = (count: number): number => Math.floor((count * 10) / total);
   if (!process.stderr.isTTY && done > 0 && tenth(done) > tenth(done - 1)) screen.note(`${done} of ${total}`);
 }

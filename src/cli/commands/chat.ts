@@ -22,8 +22,7 @@ async function chat(session: RuntimeSession<RequestOptions>): Promise<void> {
   if (session.interactive) screen.aside('Type a message. End with /exit or Ctrl-D.');
 
   const items: Task[] = [];
-  const messages = session.interactive ? typed(signal) : createInterface({ input: process.stdin, signal });
-  for await (const input of messages) {
+  for await (const input of session.interactive ? typed(signal) : piped(signal)) {
     if (input.trim() === '/exit') break;
     if (input.trim() === '') continue;
     const task = await followTask(session, await reach.submit({ input, agent, model, user, thread }));
@@ -49,4 +48,9 @@ async function* typed(signal: AbortSignal): AsyncGenerator<string> {
     if (input === undefined) return;
     yield input;
   }
+}
+
+async function* piped(signal: AbortSignal): AsyncGenerator<string> {
+  const { checkDecoded } = await import('../../documents/decode.js');
+  for await (const line of createInterface({ input: process.stdin, signal })) yield checkDecoded(line);
 }

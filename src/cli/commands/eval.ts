@@ -1,9 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { PARAPHRASES } from '../../evals/paraphrase.js';
 import { add, vary } from '../eval/cases.js';
 import { resume, run } from '../eval/run.js';
 import { compare, list, remove, review, show } from '../eval/runs.js';
-import { positiveInteger } from '../options.js';
+import { between, positiveInteger } from '../options.js';
 import { action, withRuntime } from '../session.js';
 
 const MOST_REPEATS = 100;
@@ -68,11 +68,4 @@ function defineReading(evals: Command): void {
 
 function withReports(command: Command): Command {
   return command.option('--html <file>', 'write a self-contained report').option('--junit <file>', 'write JUnit XML');
-}
-
-function between(least: number, most: number): (value: string) => number {
-  return (value) => {
-    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
-    throw new InvalidArgumentError(`Expected a whole number from ${least} to ${most}.`);
-  };
 }

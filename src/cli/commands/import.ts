@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { type Imported, type Project, writeProject } from '../../adapters/project.js';
 import type { ToolNames } from '../../adapters/tool-names.js';
 import { EXIT, usageError } from '../exit.js';
+import { repeated } from '../options.js';
 import { safeText } from '../safe-text.js';
 import { action, type Session, shellWord } from '../session.js';
 
@@ -19,7 +20,7 @@ export function define(command: Command): void {
       .command(usage)
       .description(description)
       .option('--out <folder>', "a new or empty folder for the project (default: the agent's name)")
-      .option('--tool <theirs=ours>', 'call one of your tools in place of one of theirs; may be repeated', gather)
+      .option('--tool <theirs=ours>', 'call one of your tools in place of one of theirs; may be repeated', repeated)
       .action(action(async (session: Session<Options>, path: string) => convert(session, path, await load())));
   };
   from('dify <file>', 'Convert an app that Dify exported', async () => {
@@ -28,10 +29,6 @@ export function define(command: Command): void {
   from('crewai <folder>', 'Convert a crew, from its YAML or JSONC files', async () => {
     return (await import('../../adapters/crewai/index.js')).convertCrew;
   });
-}
-
-function gather(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
 }
 
 async function convert(session: Session<Options>, path: string, converter: Convert): Promise<void> {

@@ -1,10 +1,11 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf } from '../../base/error.js';
 import { excerpt } from '../../base/text.js';
 import type { Memory } from '../../index.js';
 import { EXIT, usageError } from '../exit.js';
+import { writeExport } from '../files.js';
 import { counted, table, timeText } from '../format.js';
 import { positiveInteger } from '../options.js';
 import { safeJson } from '../safe-text.js';
@@ -112,9 +113,7 @@ async function exportTo(session: MemorySession, file: string | undefined): Promi
     const items = lines.map((line) => JSON.parse(line));
     return session.print({ items, next: null }, items.map((item) => safeJson(item)).join('\n'));
   }
-  await writeFile(file, content, { flag: 'wx', mode: 0o600 }).catch((error) => {
-    throw usageError(`Cannot write the export: ${messageOf(error)}.`, 'Name a new file in a folder that exists.');
-  });
+  await writeExport(file, content);
   session.print({ exported: lines.length, file }, `Exported ${memories(lines.length)}.`);
 }
 
@@ -127,5 +126,5 @@ async function importFrom(session: MemorySession, file: string): Promise<void> {
 }
 
 function memories(count: number): string {
-  return counted(count, 'memory').replace(/ys$/, 'ies');
+  return counted(count, 'memory', 'memories');
 }

@@ -1,7 +1,5 @@
 import type { Command } from 'commander';
-import { isJsonObject, parseJson } from '../../base/json.js';
-import { excerpt } from '../../base/text.js';
-import { usageError } from '../exit.js';
+import { repeated, toolArguments } from '../options.js';
 import { safeLine } from '../safe-text.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 
@@ -20,21 +18,14 @@ export function define(policy: Command): void {
     .description('Say what would be done with a call, and by which rule, without making it')
     .option('--agent <name>', 'the calling agent')
     .option('--user <id>', 'the user (default: local)')
-    .option('--role <name>', 'a role that the request brings; may be repeated', (role, roles: string[] = []) => [
-      ...roles,
-      role,
-    ])
+    .option('--role <name>', 'a role that the request brings; may be repeated', repeated)
     .option('--tainted', 'as if the task had read untrusted content')
     .option('--input <text>', 'as if the user had said this')
     .action(withRuntime(explain));
 }
 
 async function explain(session: RuntimeSession<ExplainOptions>, tool: string, json = '{}'): Promise<void> {
-  const args = parseJson(json);
-  if (!isJsonObject(args)) {
-    const hint = `Quote them for your shell, as in: reach policy explain read_file '{"path": "notes.txt"}'`;
-    throw usageError(`The arguments are not a JSON object: ${excerpt(json, 100)}`, hint);
-  }
+  const args = toolArguments(json, 'policy explain');
   const { agent, user, role, tainted, input } = session.options;
   const explained = await session.reach.policy.explain({ tool, args, agent, user, roles: role, tainted, input });
   const { decision, reason, rule = 'none', ...facts } = explained;

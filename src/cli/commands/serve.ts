@@ -1,7 +1,7 @@
-import { type Command, InvalidArgumentError } from 'commander';
-import { deferred } from '../../base/deferred.js';
+import type { Command } from 'commander';
 import type { Runtime } from '../../index.js';
-import { action, type Session } from '../session.js';
+import { between } from '../options.js';
+import { action, type Session, stopRequest } from '../session.js';
 
 interface Options {
   host?: string;
@@ -13,16 +13,13 @@ interface Options {
 export function define(command: Command): void {
   command
     .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
-    .option('--port <number>', 'the port, or 0 for any free one (default: 7700)', port)
+    .option('--port <number>', 'the port, or 0 for any free one (default: 7700)', between(0, 65_535))
     .option('--no-worker', 'with `database`, leave running tasks to `reach worker`')
     .action(action(run));
 }
 
 async function run(session: Session<Options>): Promise<void> {
-  const stop = deferred<unknown>();
-  // A repeat is ignored, because npm passes on a signal that we also get.
-  for (const name of ['SIGINT', 'SIGTERM']) process.on(name, stop.resolve);
-
+  const stop = stopRequest();
   const { serve } = await import('../../server/index.js');
   const role = session.options.worker ? {} : { worker: false };
   await using reach = await session.openRuntime({ origin: 'server', project: undefined, ...role });
@@ -30,7 +27,7 @@ async function run(session: Session<Options>): Promise<void> {
   const key = await firstKey(reach);
   session.print({ url: server.url, key }, greeting(session, server.url, key));
 
-  await stop.promise;
+  await stop;
   await server.close();
 }
 
@@ -49,9 +46,4 @@ function greeting(session: Session, url: string, key: string | undefined): strin
     `Sign in to the console: ${url}/#key=${key}`,
     `Make keys for others: ${session.commandLine('keys create --user NAME')}`,
   ].join('\n');
-}
-
-function port(value: string): number {
-  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Expected 0 to 65535.');
-  return Number(value);
 }

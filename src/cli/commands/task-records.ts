@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { messageOf } from '../../base/error.js';
 import type { Difference, ForkOptions, TaskRecord } from '../../index.js';
-import { EXIT, usageError } from '../exit.js';
+import { EXIT } from '../exit.js';
+import { readJsonFile, writeExport } from '../files.js';
 import { followTask } from '../follow.js';
 import { counted } from '../format.js';
 import { safeJson, safeLine, safeText } from '../safe-text.js';
@@ -42,9 +41,7 @@ export function defineRecords(tasks: Command): void {
 async function exportTask(session: RuntimeSession, id: string, file: string | undefined): Promise<void> {
   const record = await session.reach.task(id).export();
   if (file === undefined) return session.print(record, safeJson(record));
-  await writeFile(file, `${JSON.stringify(record, undefined, 1)}\n`, { flag: 'wx', mode: 0o600 }).catch((error) => {
-    throw usageError(`Cannot write ${file}: ${messageOf(error)}`, 'Name a new file in a folder that exists.');
-  });
+  await writeExport(file, `${JSON.stringify(record, undefined, 1)}\n`);
   session.print({ file }, safeLine(`Wrote ${file}. It holds all that the task read and said.`));
 }
 
@@ -69,13 +66,9 @@ async function fork(session: RuntimeSession<ForkOptions>, id: string): Promise<v
   session.print(await followTask(session, handle, copied?.seq), '');
 }
 
-async function readRecord(file: string): Promise<TaskRecord> {
-  const { decodeText } = await import('../../documents/decode.js');
-  try {
-    return JSON.parse(decodeText(await readFile(file)));
-  } catch (error) {
-    throw usageError(`Cannot read ${file}: ${messageOf(error)}`, 'Give a file that `reach tasks export` wrote.');
-  }
+/** The runtime checks it. */
+function readRecord(file: string): Promise<TaskRecord> {
+  return readJsonFile(file, 'Give a file that `reach tasks export` wrote.') as Promise<TaskRecord>;
 }
 
 function linesOf(value: unknown): string {

@@ -6,11 +6,11 @@ import { continueTask } from '../follow.js';
 import { table, timeText, usageText, valueText } from '../format.js';
 import { positiveInteger } from '../options.js';
 import { pendingText } from '../pending.js';
-import { rollback } from '../rollback.js';
 import { safeJson, safeLine, safeText } from '../safe-text.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 import { traceText } from '../trace-text.js';
 import { defineRecords } from './task-records.js';
+import { rollback } from './task-rollback.js';
 
 const STATUSES: TaskStatus[] = ['queued', 'running', 'waiting', 'completed', 'failed', 'cancelled'];
 

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { isJsonObject, parseJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
 import type { Actor, ToolInfo } from '../../index.js';
-import { EXIT, failureText, usageError } from '../exit.js';
+import { EXIT, failureText } from '../exit.js';
 import { problemsText, table, valueText } from '../format.js';
+import { toolArguments } from '../options.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
 
 /** `reach tools` */
@@ -66,12 +66,7 @@ function printTools(session: RuntimeSession, items: ToolInfo[]): void {
 }
 
 async function call(session: RuntimeSession<Actor>, name: string, json = '{}'): Promise<void> {
-  const args = parseJson(json);
-  if (!isJsonObject(args)) {
-    const hint = `Quote them for your shell, as in: reach tools call read_file '{"path": "notes.txt"}'`;
-    throw usageError(`The arguments are not a JSON object: ${excerpt(json, 100)}`, hint);
-  }
-
+  const args = toolArguments(json, 'tools call');
   const { agent, user } = session.options;
   const result = await session.reach.tools.call(name, args, { agent, user });
   if (result.status === 'ok') return session.print(result, valueText(result.data));

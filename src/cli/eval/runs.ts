@@ -1,8 +1,7 @@
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { messageOf } from '../../base/error.js';
 import { parse } from '../../config/parse.js';
-import { decodeText } from '../../documents/decode.js';
 import {
   compareRuns,
   comparisonHtml,
@@ -16,6 +15,7 @@ import {
 import { runSchema } from '../../evals/results.js';
 import { loadConfig } from '../../index.js';
 import { EXIT, usageError } from '../exit.js';
+import { readJsonFile } from '../files.js';
 import { safeLine } from '../safe-text.js';
 import type { Session } from '../session.js';
 import { comparisonText, listText, runText, trialLine, trialText } from './text.js';
@@ -65,8 +65,9 @@ export async function review(session: Session, given: string, id?: string, verdi
     const texts = items.map((trial) => `${trialText(run, trial, [])}\nYour verdict: ${answer(trial)}`);
     return session.print({ items, next: null }, texts.join('\n\n') || 'No judged trial waits for a person.');
   }
-  if (verdict !== 'pass' && verdict !== 'fail')
+  if (verdict !== 'pass' && verdict !== 'fail') {
     throw usageError('The verdict is missing or unknown.', 'End with `pass` or `fail`.');
+  }
   const trial = await (await runsOf(session)).review(run.id, id, { passed: verdict === 'pass', by: 'local' });
   session.print(trial, safeLine(trialLine(trial)));
 }
@@ -98,11 +99,8 @@ async function runsOf({ options }: Session): Promise<EvalRuns> {
 }
 
 async function readRun(file: string): Promise<EvalRun> {
-  try {
-    return parse(runSchema, JSON.parse(decodeText(await readFile(file))), 'the run', 'invalid_usage');
-  } catch (error) {
-    throw usageError(`Cannot read ${file}: ${messageOf(error)}`, 'Give a file with the output of `reach eval --json`.');
-  }
+  const run = await readJsonFile(file, 'Give a file with the output of `reach eval --json`.');
+  return parse(runSchema, run, `the run in ${file}`, 'invalid_usage');
 }
 
 async function save(file: string | undefined, report: () => Promise<string>): Promise<void> {

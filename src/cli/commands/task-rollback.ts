@@ -1,7 +1,7 @@
-import { EXIT } from './exit.js';
-import { callText } from './format.js';
-import { safeLine } from './safe-text.js';
-import type { RuntimeSession } from './session.js';
+import { EXIT } from '../exit.js';
+import { callText } from '../format.js';
+import { safeLine } from '../safe-text.js';
+import type { RuntimeSession } from '../session.js';
 
 /** `reach tasks rollback`. It exits with 1 if anything that the task did still stands. */
 export async function rollback(session: RuntimeSession, id: string): Promise<void> {
