@@ -67,7 +67,8 @@ export function forbidden(message: string, hint: string): ReachError {
   return new ReachError({ code: 'forbidden', message, hint });
 }
 
-function unauthorized(hadKey: boolean): ReachError {
+/** The error for a request with no key, or with one that does not work. */
+export function unauthorized(hadKey: boolean): ReachError {
   return new ReachError({
     code: 'unauthorized',
     message: hadKey ? 'The key is unknown or has been revoked.' : 'The request has no key.',

@@ -1,5 +1,5 @@
 import { didYouMean } from '../base/nearest.js';
-import { ReachError, type Runtime } from '../index.js';
+import { type Capabilities, ReachError, type Runtime } from '../index.js';
 
 /** The agent or tool that the `server` config names. Throws `invalid_config` if there is none. */
 export function chosen<Item extends { name: string }>(items: Item[], name: string, noun: string): Item {
@@ -16,9 +16,13 @@ export function chosen<Item extends { name: string }>(items: Item[], name: strin
 /** Makes a misspelt name fail at the start, instead of waiting for a client. */
 export async function checkChosen(reach: Runtime): Promise<void> {
   const { mcp, a2a } = reach.serverConfig;
-  const agents = [mcp.agents ?? [], a2a.agent ?? []].flat();
-  if (agents.length + mcp.tools.length === 0) return;
-  const all = await reach.capabilities();
-  for (const name of agents) chosen(all.agents, name, 'agent');
-  for (const name of mcp.tools) chosen(all.tools, name, 'tool');
+  for (const name of [mcp.agents ?? [], a2a.agent ?? []].flat()) chosen(reach.agentList(), name, 'agent');
+  await chosenTools(reach);
+}
+
+/** The tools that MCP clients are offered. */
+export async function chosenTools(reach: Runtime): Promise<Capabilities['tools']> {
+  const names = reach.serverConfig.mcp.tools;
+  const { tools = [] } = names.length > 0 ? await reach.capabilities() : {};
+  return names.map((name) => chosen(tools, name, 'tool'));
 }

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { unauthorized } from './auth.js';
 import { publicFailure } from './problem.js';
 import type { Call } from './route.js';
 
@@ -25,16 +26,26 @@ export function eventStream(
   const frames = open(reading.signal);
   let heartbeat: NodeJS.Timeout;
   let cancelled = false;
+  let cutOff: unknown;
 
   async function beat(controller: ReadableStreamDefaultController): Promise<void> {
     if (controller.desiredSize) controller.enqueue(Buffer.from(NOTHING));
-    if (!(await caller.isValid().catch(() => false))) reading.abort();
+    try {
+      if (!(await caller.isValid())) throw unauthorized(true);
+    } catch (error) {
+      cutOff = error;
+      reading.abort();
+    }
   }
 
   async function next(): Promise<string | undefined> {
     try {
-      return (await frames.next()).value ?? undefined;
+      const { done, value } = await frames.next();
+      // A reader must not take the end of its key for the end of its task.
+      if (done && cutOff) throw cutOff;
+      return value ?? undefined;
     } catch (error) {
+      cutOff = undefined;
       const failure = publicFailure(error);
       if (failure.code === 'internal') log.error({ err: error }, 'stream failed');
       return frame({ type: 'error', error: failure }, { event: 'error' });

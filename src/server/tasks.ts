@@ -32,3 +32,8 @@ export async function visibleTask({ reach, caller }: Asking, id: string): Promis
   await handle.get(caller.actor);
   return handle;
 }
+
+/** Whether a task will never run again. */
+export function hasEnded({ status }: Task): boolean {
+  return status === 'completed' || status === 'failed' || status === 'cancelled';
+}

@@ -33,8 +33,10 @@ test('the official client completes a task, goes on in its context, and lists on
 
   const page = await alice.listTasks(ListTasksRequest.fromJSON({ pageSize: 1 }));
   expect(page).toMatchObject({ totalSize: 2, tasks: [{ id: second.id }] });
-  const rest = await alice.listTasks(ListTasksRequest.fromJSON({ pageToken: page.nextPageToken }));
-  expect(rest).toMatchObject({ tasks: [{ id: first.id }], nextPageToken: '' });
+  expect(page.tasks[0].artifacts).toEqual([]);
+  const more = { pageToken: page.nextPageToken, includeArtifacts: true };
+  const rest = await alice.listTasks(ListTasksRequest.fromJSON(more));
+  expect(rest).toMatchObject({ tasks: [{ id: first.id, artifacts: first.artifacts }], nextPageToken: '' });
 
   expect((await bob.listTasks(ListTasksRequest.fromJSON({}))).tasks).toEqual([]);
   const [id, taskId] = [first.id, first.id];

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { Client } from 'agent-reach/client';
@@ -8,7 +8,7 @@ import { describe, expect, test } from 'vitest';
 import { openApiDocument } from '#internal/server/openapi.js';
 import { project, suiteFile } from '../evals/suites.js';
 import { embeddedOnly } from '../support/database.js';
-import { spyTool } from '../support/runtime.js';
+import { scratchFolder, spyTool } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
 const PUBLIC = ['/healthz', '/openapi.json', '/.well-known/agent-card.json'];
@@ -165,4 +165,24 @@ test('only known host names and origins are answered', async () => {
   expect((await get({ origin: 'https://app.example' })).headers['access-control-allow-origin']).toBe(
     'https://app.example',
   );
+});
+
+test('the public card, a chat and a call of an agent start no MCP server that the agent does not use', async () => {
+  const sign = join(scratchFolder(), 'started');
+  const unused = { command: process.execPath, args: ['-e', 'fs.writeFileSync(process.argv[1], "")', sign] };
+  const { send, admin } = await served(() => 'Hello.', { mcpServers: { unused } });
+  const mcpCall = {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'tools/call',
+    params: { name: 'helper', arguments: { input: 'Hi' } },
+  };
+  const chat = { model: 'helper', messages: [{ role: 'user', content: 'Hi' }] };
+
+  expect(await (await send('get', '/.well-known/agent-card.json', { key: null })).text()).toContain('helper');
+  expect(await (await send('post', '/v1/chat/completions', { body: chat })).text()).toContain('Hello.');
+  expect(await (await send('post', '/mcp', { body: mcpCall })).text()).toContain('Hello.');
+  expect(existsSync(sign)).toBe(false);
+  await admin.get('/v1/capabilities');
+  expect(existsSync(sign)).toBe(true);
 });

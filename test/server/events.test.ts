@@ -1,6 +1,6 @@
 import { Client } from 'agent-reach/client';
 import { call } from 'agent-reach/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { eventStream } from '#internal/server/sse.js';
 import { collect, latch, spyTool } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
@@ -87,4 +87,21 @@ test("the feed has the caller's own tasks, from whichever process runs them", as
     ['task.started', id],
     ['task.finished', id],
   ]);
+});
+
+test('a stream whose key is revoked fails, instead of ending as if its task had', async () => {
+  const gate = latch();
+  const { userOf, reach, model, logged } = await served([() => gate.opened]);
+  const alice = await userOf('alice');
+  const { id } = await alice.post('/v1/tasks', { body: { input: 'Work' } });
+  await expect.poll(() => model.requests).toHaveLength(1);
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const reading = collect(alice.events(id, { after: (await reach.task(id).journal()).length }));
+  while (!logged.some(({ route }) => route === '/v1/tasks/{id}/events')) await new Promise(setImmediate);
+
+  await reach.keys.revoke(alice.keyId);
+  vi.advanceTimersByTime(15_000);
+  await expect(reading).rejects.toMatchObject({ code: 'unauthorized' });
+  gate.open('Done.');
 });

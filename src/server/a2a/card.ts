@@ -2,9 +2,8 @@ import type { JsonObject, Runtime } from '../../index.js';
 import { VERSION } from '../service.js';
 
 /** The agent card. Each agent is a skill, chosen by `agent` in a message's metadata. */
-export async function agentCard(reach: Runtime, baseUrl: string): Promise<JsonObject> {
-  const { agents } = await reach.capabilities();
-  const skills = agents.map(({ name, description }) => ({
+export function agentCard(reach: Runtime, baseUrl: string): JsonObject {
+  const skills = reach.agentList().map(({ name, description }) => ({
     id: name,
     name,
     description: description || `The agent "${name}".`,

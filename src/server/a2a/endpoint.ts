@@ -42,7 +42,7 @@ export async function serveA2a(call: Call): Promise<Response> {
 async function dispatch(call: Call, body: Record<string, unknown>): Promise<Response> {
   const { reach, config, context } = call;
   const leaving = new AbortController();
-  const card = await agentCard(reach, baseUrl(config, context, '/a2a'));
+  const card = agentCard(reach, baseUrl(config, context, '/a2a'));
   const methods = methodsFor(call, card, leaving.signal);
   const version = context.req.header(A2A_VERSION_HEADER) ?? context.req.query(A2A_VERSION_HEADER);
   // A client of 0.3 states none, and is told that it has no such method.

@@ -30,6 +30,6 @@ export async function listTasks({ reach, caller }: Asking, request: ListTasksReq
     limit: pageSize,
   });
   const views = await Promise.all(items.map((id) => viewOf(reach.task(id), request.historyLength)));
-  const tasks = views.map(({ view }) => view);
+  const tasks = views.map(({ view }) => (request.includeArtifacts ? view : { ...view, artifacts: [] }));
   return ListTasksResponse.fromJSON({ tasks, nextPageToken: next ?? '', pageSize, totalSize: total });
 }

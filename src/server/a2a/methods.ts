@@ -9,11 +9,11 @@ import {
 import type { A2ARequestHandler } from '@a2a-js/sdk/server';
 import type { JsonObject, TaskHandle } from '../../index.js';
 import { firstPending, reply } from '../replies.js';
-import { type Asking, settled, submit, visibleTask } from '../tasks.js';
+import { type Asking, hasEnded, settled, submit, visibleTask } from '../tasks.js';
 import { listTasks } from './list.js';
 import { contentOf } from './message.js';
 import { pushesOf, setPush } from './pushes.js';
-import { hasEnded, viewOf } from './task-view.js';
+import { viewOf } from './task-view.js';
 import { type Extent, updatesOf } from './updates.js';
 
 type Updates = AsyncGenerator<StreamResponse, void, undefined>;
@@ -42,16 +42,16 @@ export function methodsFor(asking: Asking, card: JsonObject, signal: AbortSignal
       yield* stream(await send(asking, card, request), { toTheEnd: false, historyLength });
     },
     async *resubscribe({ id }): Updates {
-      const handle = await visibleTask(asking, id);
-      if (hasEnded((await viewOf(handle)).view)) throw new UnsupportedOperationError(`Task ${id} has ended.`);
+      const handle = asking.reach.task(id);
+      if (hasEnded(await handle.get(asking.caller.actor))) throw new UnsupportedOperationError(`Task ${id} has ended.`);
       yield* stream(handle, { toTheEnd: true });
     },
 
     getTask: async ({ id, historyLength }) => taskOf(await visibleTask(asking, id), historyLength),
     listTasks: (request) => listTasks(asking, { ...request, historyLength: checkLength(request.historyLength) }),
     cancelTask: async ({ id }) => {
-      const handle = await visibleTask(asking, id);
-      if (hasEnded((await viewOf(handle)).view)) throw new TaskNotCancelableError(`Task ${id} has ended.`);
+      const handle = asking.reach.task(id);
+      if (hasEnded(await handle.get(asking.caller.actor))) throw new TaskNotCancelableError(`Task ${id} has ended.`);
       await handle.cancel(asking.caller.actor);
       await settled(asking, handle);
       return taskOf(handle);

@@ -25,11 +25,11 @@ export interface TaskView extends JsonObject {
   artifacts: JsonObject[];
 }
 
-/** A task in A2A's terms, with the latest `historyLength` messages, and the `seq` that it has reached. */
+/** A task in A2A's terms, with the latest `historyLength` messages, beside the task and the `seq` that it has reached. */
 export async function viewOf(
   handle: TaskHandle,
   historyLength: number = Number.POSITIVE_INFINITY,
-): Promise<{ view: TaskView; seq: number }> {
+): Promise<{ view: TaskView; task: Task; seq: number }> {
   // The journal comes first, so that whoever watches from `seq` may see a change twice but never misses one.
   const events = await handle.journal();
   const task = await handle.get();
@@ -43,12 +43,7 @@ export async function viewOf(
     history: history.slice(Math.max(0, history.length - historyLength)),
     metadata: { agent: task.agent },
   };
-  return { view, seq: events.length };
-}
-
-/** Whether a task will never run again. */
-export function hasEnded({ status }: TaskView): boolean {
-  return [STATES.completed, STATES.failed, STATES.cancelled].includes(status.state as string);
+  return { view, task, seq: events.length };
 }
 
 /** A task's output, or a piece of it, as its one artifact. */

@@ -1,7 +1,8 @@
 import { sleep } from '../../base/sleep.js';
 import type { JsonObject, TaskEvent, TaskHandle } from '../../index.js';
 import { isOwnText } from '../replies.js';
-import { artifactOf, hasEnded, type Ids, STATES, viewOf } from './task-view.js';
+import { hasEnded } from '../tasks.js';
+import { artifactOf, type Ids, STATES, viewOf } from './task-view.js';
 
 const POLL_MS = 250;
 
@@ -17,7 +18,7 @@ export async function* updatesOf(
   handle: TaskHandle,
   { signal, toTheEnd, historyLength }: Extent,
 ): AsyncGenerator<JsonObject, void> {
-  let { view, seq } = await viewOf(handle, historyLength);
+  let { view, task, seq } = await viewOf(handle, historyLength);
   const ids = { taskId: view.id, contextId: view.contextId };
   yield { task: view };
 
@@ -26,10 +27,10 @@ export async function* updatesOf(
     yield* progressOf(handle.events({ after: seq, signal }), ids);
     if (signal.aborted) return;
 
-    ({ view, seq } = await viewOf(handle));
+    ({ view, task, seq } = await viewOf(handle));
     for (const artifact of view.artifacts) yield { artifactUpdate: { ...ids, artifact, lastChunk: true } };
     yield { statusUpdate: { ...ids, status: view.status } };
-  } while (toTheEnd && !hasEnded(view));
+  } while (toTheEnd && !hasEnded(task));
 }
 
 /** Resolves once a task has an event after `seq` or no longer waits for a person. */

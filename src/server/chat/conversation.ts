@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { head } from '../../base/text.js';
 import type { Task, TaskHandle } from '../../index.js';
 import { answers, firstPending, latestSeq, reply } from '../replies.js';
 import { type Asking, submit } from '../tasks.js';
@@ -30,7 +31,7 @@ export async function takeUp(asking: Asking, chat: Chat, idempotencyKey: string 
       .filter(Boolean)
       .join('\n\n'),
     images: latest.images,
-    thread: previous?.thread ?? `chat-${idempotencyKey?.slice(0, 200) ?? randomUUID()}`,
+    thread: previous?.thread ?? `chat-${head(idempotencyKey ?? randomUUID(), 200)}`,
     history: previous || earlier.length === 0 ? undefined : transcriptOf(earlier),
     idempotencyKey,
   });

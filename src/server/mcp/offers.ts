@@ -2,13 +2,12 @@ import type { Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Capabilities, Runtime } from '../../index.js';
 import { identifier, messageText } from '../../runtime/request.js';
-import { chosen } from '../chosen.js';
+import { chosen, chosenTools } from '../chosen.js';
 
 /** What an MCP client is offered under one name. `target` is the runtime's own name for it. */
 export interface Offer {
   kind: 'agent' | 'tool' | 'follow';
   target: string;
-  listing: Tool;
 }
 
 /** The arguments of an agent. */
@@ -24,45 +23,49 @@ export const followInput = z.object({
 });
 
 const FOLLOW = 'continue_task';
+const FOLLOW_DESCRIPTION =
+  "Goes on with an agent's task that had stopped for a question or an approval, and returns its answer.";
 
-/** The agents and tools that `server.mcp` chooses, by the names that MCP allows. Throws if one does not exist. */
-export async function offersOf(reach: Runtime): Promise<Map<string, Offer>> {
-  const all = await reach.capabilities();
-  const { agents = all.agents.map(({ name }) => name), tools } = reach.serverConfig.mcp;
+/** The agents and tools that `server.mcp` chooses, by the names that MCP allows. */
+export function offersOf(reach: Runtime): Map<string, Offer> {
+  const { agents = reach.agentList().map(({ name }) => name), tools } = reach.serverConfig.mcp;
   const offers = [
-    ...agents.map((name) => agentOffer(chosen(all.agents, name, 'agent'))),
-    ...(agents.length > 0 ? [followOffer()] : []),
-    ...tools.map((name) => toolOffer(chosen(all.tools, name, 'tool'))),
+    ...agents.map((target): Offer => ({ kind: 'agent', target })),
+    ...(agents.length > 0 ? [{ kind: 'follow', target: FOLLOW } as const] : []),
+    ...tools.map((target): Offer => ({ kind: 'tool', target })),
   ];
   const byName = new Map<string, Offer>();
   for (const [position, offer] of offers.entries()) {
-    const fits = /^[\w-]{1,64}$/.test(offer.target) && !byName.has(offer.target);
-    const name = fits ? offer.target : `${offer.kind}_${position + 1}`;
-    byName.set(name, { ...offer, listing: { ...offer.listing, name } });
+    let name = /^[\w-]{1,64}$/.test(offer.target) ? offer.target : undefined;
+    for (let number = position + 1; !name || byName.has(name); number++) name = `${offer.kind}_${number}`;
+    byName.set(name, offer);
   }
   return byName;
 }
 
-function agentOffer({ name, description }: Capabilities['agents'][number]): Offer {
-  const told = `Gives a task to the agent "${name}", and returns its answer. ${description}`.trim();
-  const listing = { name, title: name, description: told, inputSchema: schemaOf(agentInput) };
-  return { kind: 'agent', target: name, listing };
+/** The offers as `tools/list` gives them. Throws if one does not exist. */
+export async function listingsOf(reach: Runtime): Promise<Tool[]> {
+  const tools = await chosenTools(reach);
+  return [...offersOf(reach)].map(([name, { kind, target }]) => {
+    if (kind === 'agent') return agentListing(name, chosen(reach.agentList(), target, 'agent'));
+    if (kind === 'tool') return toolListing(name, chosen(tools, target, 'tool'));
+    return { name, description: FOLLOW_DESCRIPTION, inputSchema: schemaOf(followInput) };
+  });
 }
 
-function followOffer(): Offer {
-  const description =
-    "Goes on with an agent's task that had stopped for a question or an approval, and returns its answer.";
-  return { kind: 'follow', target: FOLLOW, listing: { name: FOLLOW, description, inputSchema: schemaOf(followInput) } };
+function agentListing(name: string, agent: { name: string; description: string }): Tool {
+  const description = `Gives a task to the agent "${agent.name}", and returns its answer. ${agent.description}`.trim();
+  return { name, title: agent.name, description, inputSchema: schemaOf(agentInput) };
 }
 
-function toolOffer({ name, description, input, effect, idempotent }: Capabilities['tools'][number]): Offer {
+function toolListing(name: string, tool: Capabilities['tools'][number]): Tool {
   const annotations = {
-    readOnlyHint: effect === 'read',
-    destructiveHint: effect !== 'read',
-    idempotentHint: idempotent,
+    readOnlyHint: tool.effect === 'read',
+    destructiveHint: tool.effect !== 'read',
+    idempotentHint: tool.idempotent,
   };
-  const inputSchema = { ...input, type: 'object' } as Tool['inputSchema'];
-  return { kind: 'tool', target: name, listing: { name, title: name, description, inputSchema, annotations } };
+  const inputSchema = { ...tool.input, type: 'object' } as Tool['inputSchema'];
+  return { name, title: tool.name, description: tool.description, inputSchema, annotations };
 }
 
 function schemaOf(schema: z.ZodObject): Tool['inputSchema'] {

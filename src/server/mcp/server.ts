@@ -12,16 +12,15 @@ import { publicFailure } from '../problem.js';
 import { VERSION } from '../service.js';
 import { type Asking, submit, visibleTask } from '../tasks.js';
 import { afterForm, errorOf, follow, type McpCall, type Outcome, resultOf } from './agent-call.js';
-import { agentInput, followInput, type Offer, offersOf } from './offers.js';
+import { agentInput, followInput, listingsOf, type Offer, offersOf } from './offers.js';
 
 /** An MCP server for one caller. It is the low-level one, because it is the gate that validates a tool's arguments. */
-export async function mcpServer(asking: Asking): Promise<Server> {
-  const offers = await offersOf(asking.reach);
+export function mcpServer(asking: Asking): Server {
   const server = new Server({ name: 'agent-reach', version: VERSION }, { capabilities: { tools: {} } });
 
-  server.setRequestHandler('tools/list', () => ({ tools: [...offers.values()].map(({ listing }) => listing) }));
+  server.setRequestHandler('tools/list', async () => ({ tools: await listingsOf(asking.reach) }));
   server.setRequestHandler('tools/call', async ({ params }, { mcpReq: request }) => {
-    const offer = offers.get(params.name);
+    const offer = offersOf(asking.reach).get(params.name);
     if (!offer) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool "${params.name}".`);
     // Newer clients state what they can do with each request, and older ones when they connect.
     const stated = (request.envelope as Record<string, ClientCapabilities> | undefined)?.[CLIENT_CAPABILITIES_META_KEY];
@@ -52,10 +51,8 @@ async function callOffer(call: McpCall, { kind, target }: Offer, args: Json): Pr
   if (typeof asked === 'string') return afterForm(call, asked);
   if (kind === 'agent') {
     const traceparent = request._meta?.traceparent?.toString();
-    return follow(
-      call,
-      await submit(call, { ...checked(agentInput, args, 'the arguments'), agent: target, traceparent }),
-    );
+    const task = await submit(call, { ...checked(agentInput, args, 'the arguments'), agent: target, traceparent });
+    return follow(call, task);
   }
   const { task, answer } = checked(followInput, args, 'the arguments');
   const handle = await visibleTask(call, task);

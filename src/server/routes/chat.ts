@@ -19,7 +19,7 @@ export const chatRoutes = [
     summary: 'List the agents, as models',
     response: z.object({ object: z.string(), data: z.array(model) }),
     handle: async ({ reach }) => {
-      const { agents } = await reach.capabilities();
+      const agents = reach.agentList();
       const data = agents.map(({ name }) => ({ id: name, object: 'model', created: 0, owned_by: 'agent-reach' }));
       return { object: 'list', data };
     },
@@ -36,8 +36,8 @@ export const chatRoutes = [
     handle: async (call) => {
       const { reach, body, context } = call;
       const chat = chatOf(body);
-      const agent = (await reach.capabilities()).agents.find(({ name }) => name === chat.agent);
-      if (agent && !agent.output && body.response_format?.type.startsWith('json')) {
+      const agent = reach.agentList().find(({ name }) => name === chat.agent);
+      if (agent && !agent.hasOutputSchema && body.response_format?.type.startsWith('json')) {
         throw invalid(`The agent "${agent.name}" answers in text.`, 'Give it an `output` schema to get JSON.');
       }
       const exchange = await takeUp(call, chat, headerText(context, 'Idempotency-Key'));
@@ -48,7 +48,7 @@ export const chatRoutes = [
       exchange.handle.wait().then(stay, stay);
 
       if (!body.stream) return completion(call, chat, exchange);
-      const options = { live: !agent?.output, withUsage: body.stream_options?.include_usage };
+      const options = { live: !agent?.hasOutputSchema, withUsage: body.stream_options?.include_usage };
       return eventStream(call, (signal) => chunks(call, chat, exchange, { ...options, signal }));
     },
   }),

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { StoredEvent, TaskEvent } from '../../index.js';
+import type { StoredEvent, Task, TaskEvent, TaskHandle } from '../../index.js';
 import { checked } from '../input.js';
 import { route } from '../route.js';
 import { pageOf, time, whole } from '../schemas.js';
 import { eventStream, frame } from '../sse.js';
-import { visibleTask } from '../tasks.js';
+import { hasEnded } from '../tasks.js';
 
 const seq = z.coerce.number<number>().int().nonnegative();
 
@@ -13,8 +13,15 @@ const storedEvent = z
   .meta({ id: 'Event' }) as z.ZodType as z.ZodType<StoredEvent>;
 
 async function* framesOf(events: AsyncIterable<TaskEvent>): AsyncGenerator<string, void> {
-  for await (const event of events)
+  for await (const event of events) {
     yield frame(event, { event: event.type, id: 'seq' in event ? event.seq : undefined });
+  }
+}
+
+async function hasMore(task: Task, handle: TaskHandle, after: number): Promise<boolean> {
+  if (after === 0 || !hasEnded(task)) return true;
+  for await (const _ of handle.events({ after })) return true;
+  return false;
 }
 
 /** What tasks do, as it happens. */
@@ -28,12 +35,12 @@ export const eventRoutes = [
     query: z.object({ after: seq.optional().describe('The same as Last-Event-ID, which takes precedence.') }),
     produces: 'text/event-stream',
     handle: async (call) => {
-      const { context, query, params } = call;
+      const { reach, caller, context, query, params } = call;
       const after = checked(seq, context.req.header('last-event-id') ?? query.after ?? 0, 'Last-Event-ID');
-      const handle = await visibleTask(call, params.id);
+      const handle = reach.task(params.id);
+      const task = await handle.get(caller.actor);
       // An EventSource comes back whenever a stream ends, until it is told that there is no more.
-      const last = after > 0 ? (await handle.journal()).at(-1) : undefined;
-      if (last?.type === 'task.finished' && last.seq <= after) return new Response(null, { status: 204 });
+      if (!(await hasMore(task, handle, after))) return new Response(null, { status: 204 });
       return eventStream(call, (signal) => framesOf(handle.events({ after, signal })));
     },
   }),

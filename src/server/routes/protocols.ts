@@ -41,7 +41,7 @@ export const protocolRoutes = [
     access: 'public',
     response: jsonObject,
     handle: async ({ reach, config, context }) => {
-      const card = await agentCard(reach, baseUrl(config, context, CARD));
+      const card = agentCard(reach, baseUrl(config, context, CARD));
       context.header('cache-control', 'max-age=300');
       context.header('etag', `"${hash('sha256', JSON.stringify(card)).slice(0, 16)}"`);
       return card;

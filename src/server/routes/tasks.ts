@@ -4,7 +4,7 @@ import { identifier, messageText } from '../../runtime/request.js';
 import { headerText } from '../input.js';
 import { route } from '../route.js';
 import { json, pageOf, paging, task, taskStatus } from '../schemas.js';
-import { type Asking, settled, submit, visibleTask } from '../tasks.js';
+import { type Asking, settled, submit } from '../tasks.js';
 
 const waiting = z.object({
   wait: z.enum(['true', 'false']).optional().describe('Answer only once the task has ended or waits for a person.'),
@@ -74,7 +74,11 @@ export const taskRoutes = [
     summary: 'Get a task',
     query: waiting,
     response: task,
-    handle: async (call) => current(call, await visibleTask(call, call.params.id)),
+    handle: async (call) => {
+      const handle = call.reach.task(call.params.id);
+      const found = await handle.get(call.caller.actor);
+      return call.query.wait === 'true' ? settled(call, handle) : found;
+    },
   }),
   route({
     method: 'post',
@@ -83,7 +87,7 @@ export const taskRoutes = [
     summary: 'Stop a task for good. One that has ended stays as it is',
     response: task,
     handle: async (call) => {
-      const handle = await visibleTask(call, call.params.id);
+      const handle = call.reach.task(call.params.id);
       await handle.cancel(call.caller.actor);
       return handle.get();
     },
