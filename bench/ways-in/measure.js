@@ -11,13 +11,15 @@ const OPEN = { library, http, chat, a2a, mcp, sdk: library, postgres: library, s
 
 const { way: name, jobs, projects, profile } = JSON.parse(process.argv[2]);
 
-/** The CPU of one of `count` things that `round` does: the lesser of two rounds, since the first also warms up. */
+/** The CPU of one of the things that `round` does. It is the lesser of two rounds, since the first also warms up. */
 async function costOf(way, count, round) {
   const costs = [];
   while (costs.length < 2) {
     const before = await way.cpuMs();
     const done = await round(way.startsAfresh && !way.tasks ? 1 : count);
     costs.push(((await way.cpuMs()) - before) / done);
+    // New processes gain nothing from a warm-up, and this is a mean already.
+    if (way.startsAfresh && done > 1) break;
   }
   return Math.min(...costs);
 }
