@@ -196,6 +196,7 @@ export const CHINESE = {
   Send: '发送',
   'Set in the config': '由配置文件管理',
   Share: '占比',
+  'Shared: {members}': '共享成员：{members}',
   'Show {count} more characters': '显示其余 {count} 个字符',
   'Show earlier messages': '显示更早的消息',
   'Show more': '显示更多',

@@ -1,4 +1,4 @@
-import type { Capabilities, Task } from 'agent-reach';
+import type { Capabilities, SharedThread, Task } from 'agent-reach';
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { useCapabilities } from '../capabilities.js';
@@ -19,6 +19,8 @@ const PAGE_SIZE = 20;
 export function ChatPage(): VNode {
   const { id: thread } = place.value;
   const capabilities = useCapabilities();
+  const shared = useResource(sharedWithMe, []).data ?? [];
+  const sharing = shared.find(({ id }) => id === thread);
   const [listing, setListing] = useState(false);
   useEffect(() => setListing(false), [thread]);
   const toggle = (
@@ -28,12 +30,19 @@ export function ChatPage(): VNode {
   );
   return (
     <div class="chat">
-      <Threads current={thread} open={listing} />
+      <Threads current={thread} shared={shared} open={listing} />
       <Loaded from={capabilities}>
-        {({ agents }) => <Conversation key={thread} thread={thread} agents={agents} toggle={toggle} />}
+        {({ agents }) => (
+          <Conversation key={thread} thread={thread} sharing={sharing} agents={agents} toggle={toggle} />
+        )}
       </Loaded>
     </div>
   );
+}
+
+/** An admin is told of everyone's. */
+async function sharedWithMe(): Promise<SharedThread[]> {
+  return (await api().get('/v1/shared-threads')).items.filter(({ members }) => members.includes(me().user));
 }
 
 async function tasksOf(thread: string | undefined, limit: number): Promise<{ items: Task[]; next: string | null }> {
@@ -46,8 +55,15 @@ function newThread(): string {
   return Array.from(crypto.getRandomValues(new Uint32Array(3)), (part) => part.toString(36)).join('');
 }
 
-function Conversation(props: { thread?: string; agents: Capabilities['agents']; toggle: VNode }): VNode {
-  const { thread, agents } = props;
+interface ConversationProps {
+  thread?: string;
+  /** Set if others read it too. */
+  sharing?: SharedThread;
+  agents: Capabilities['agents'];
+  toggle: VNode;
+}
+
+function Conversation({ thread, sharing, agents, toggle }: ConversationProps): VNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const tasks = useResource(() => tasksOf(thread, limit), [], `${pulse.value} ${limit}`);
   const turns = tasks.data?.items.toReversed() ?? [];
@@ -64,9 +80,10 @@ function Conversation(props: { thread?: string; agents: Capabilities['agents']; 
   return (
     <div class="conversation">
       <header class="page-head">
-        <h1>{turns[0]?.input.slice(0, 200) ?? t('Chat')}</h1>
+        <h1>{sharing?.title ?? turns[0]?.input.slice(0, 200) ?? t('Chat')}</h1>
+        {sharing && <span class="clip muted">{t('Shared: {members}', { members: sharing.members.join(', ') })}</span>}
         <div class="row">
-          {props.toggle}
+          {toggle}
           <select
             aria-label={t('Agent')}
             value={agent}

@@ -1,3 +1,4 @@
+import type { SharedThread } from 'agent-reach';
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { pulse } from '../live.js';
@@ -12,14 +13,14 @@ const PAGE_SIZE = 50;
 const MOST_THREADS = 1000;
 
 /** The reader's shared conversations, and then their own, latest first. */
-export function Threads({ current, open }: { current?: string; open: boolean }): VNode {
+export function Threads({ current, shared, open }: { current?: string; shared: SharedThread[]; open: boolean }): VNode {
   const [limit, setLimit] = useState(PAGE_SIZE);
   const { data } = useResource(
     () => api().get('/v1/threads', { query: { user: me().user, limit } }),
     [],
     `${pulse.value} ${limit}`,
   );
-  const shared = useResource(() => api().get('/v1/shared-threads'), []).data?.items ?? [];
+  const own = data?.items.filter((thread) => !shared.some(({ id }) => id === thread.id));
   const link = (id: string, title: string, about: ComponentChildren): VNode => (
     <a key={id} class="thread" href={href('chat', id)} aria-current={id === current && 'page'}>
       <span class="clip">{title}</span>
@@ -31,8 +32,8 @@ export function Threads({ current, open }: { current?: string; open: boolean }):
       <a class="button" href={href('chat')}>
         <Icon name="plus" /> {t('New chat')}
       </a>
-      {shared.map(({ id, title, members }) => members.includes(me().user) && link(id, title, members.join(', ')))}
-      {data?.items.map(({ id, title, agent, updatedAt }) =>
+      {shared.map(({ id, title, members }) => link(id, title, members.join(', ')))}
+      {own?.map(({ id, title, agent, updatedAt }) =>
         link(
           id,
           title,

@@ -56,7 +56,8 @@ function Body({ task, events }: { task: Task; events: StoredEvent[] }): VNode {
 function Summary({ task, submitted }: { task: Task; submitted?: StoredEvent }): VNode {
   const { usage, thread, user } = task;
   const original = submitted?.type === 'task.submitted' ? submitted.fork?.of : undefined;
-  const conversation = user === me().user ? href('chat', thread) : href('tasks', undefined, { user, thread });
+  const isMine = (task.speaker ?? user) === me().user;
+  const conversation = isMine ? href('chat', thread) : href('tasks', undefined, { user, thread });
   return (
     <Facts
       of={[
