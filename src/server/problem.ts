@@ -14,7 +14,7 @@ const STATUSES: [RegExp, number][] = [
   [/^caller_left$/, 499],
   [/^(runtime_closed|store_busy|store_full|store_unavailable)$/, 503],
   [/^invalid_(config|schema)$/, 500],
-  [/^(invalid|unknown|bad|not_a)_/, 400],
+  [/^(invalid|unknown|bad|not_a|undecodable)_/, 400],
 ];
 
 const RETRY_SECONDS = '1';

@@ -174,3 +174,13 @@ test('a remote agent is under the network rules, and its card cannot send the ke
   await misled.reach.run({ input: 'Ask' });
   expect([lastTold(misled.model), thief.requests]).toEqual([expect.stringContaining('another origin'), []]);
 });
+
+test.each([[null], [{ raw: true }], [{ raw: '0KHB1g==', mediaType: 'text/plain' }]])(
+  "the part %j is the caller's error, not an internal one",
+  async (part) => {
+    const { send } = await served([]);
+    const params = { message: { messageId: 'm', role: 'ROLE_USER', parts: [part] } };
+    const response = await send('post', '/a2a', { body: { jsonrpc: '2.0', id: 1, method: 'SendMessage', params } });
+    expect((await response.json()).error.code).toBe(-32_602);
+  },
+);

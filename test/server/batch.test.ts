@@ -39,6 +39,7 @@ test.each([
     Buffer.concat([Buffer.from(`name,note\n${'a,b\n'.repeat(50)}`), Buffer.from('d0a1c1d6', 'hex')]),
     'not text in utf-8',
   ],
+  ['a NUL', 'name,note\n1,2\n3,4\0\n', 'line 3 has a NUL'],
   ['other columns', 'title,body\n1,2\n', 'The likeliest header is: title, body'],
   ['a column twice', 'name,note,Note\n1,2,3\n', 'Two columns'],
   ['an open quote', 'name,note\n1,"2\n3,4\n', 'Quote Not Closed'],

@@ -210,6 +210,8 @@ test("a task joins its caller's trace, and can be read as a tree, replayed and f
     'model',
   ]);
   expect(await admin.post('/v1/tasks/{id}/replay', { params })).toMatchObject({ same: true });
+  const misspelt = admin.post('/v1/tasks/{id}/fork', { params, body: { model: 'opnai/gpt' } });
+  await expect(misspelt).rejects.toMatchObject({ status: 400, hint: expect.stringContaining('openai') });
   const fork = await admin.post('/v1/tasks/{id}/fork', { params, body: { at: 'turn/2' } });
   expect(await admin.get('/v1/tasks/{id}', { params: fork, query: { wait: 'true' } })).toMatchObject({
     output: 'Done.',

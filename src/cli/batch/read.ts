@@ -28,12 +28,16 @@ async function bytesOf(file: string): Promise<Buffer> {
 }
 
 function decode(file: string, bytes: Buffer, encoding: string): string {
+  let text: string;
   try {
-    const text = decodeText(bytes, { contentType: `text/plain; charset=${encoding}` });
-    // Even one wrong character would go to the model and into the results.
-    if (!text.includes('\ufffd') && !text.includes('\0')) return text;
+    text = decodeText(bytes, { contentType: `text/plain; charset=${encoding}` });
   } catch {
-    // The message below names the fix for a batch.
+    throw badFile(`${file} is not text in ${encoding}.`, SAVE_AS_UTF8);
   }
-  throw badFile(`${file} is not text in ${encoding}.`, SAVE_AS_UTF8);
+  // Even one wrong character would go to the model and into the results.
+  const wrong = /[\0\ufffd]/.exec(text);
+  if (!wrong) return text;
+  const line = text.slice(0, wrong.index).split(/\r\n?|\n/).length;
+  const found = wrong[0] === '\0' ? 'a NUL character' : 'a character that cannot be read';
+  throw badFile(`${file} is not text in ${encoding}: line ${line} has ${found}.`, SAVE_AS_UTF8);
 }

@@ -17,6 +17,10 @@ import { eventStream, frame } from '../sse.js';
 import { agentCard } from './card.js';
 import { methodsFor } from './methods.js';
 
+const PARSE_ERROR = -32_700;
+const INVALID_REQUEST = -32_600;
+const INTERNAL_ERROR = -32_603;
+
 /** Answers one request of A2A's JSON-RPC binding. */
 export async function serveA2a(call: Call): Promise<Response> {
   let id: unknown = null;
@@ -26,11 +30,7 @@ export async function serveA2a(call: Call): Promise<Response> {
     }
     const body = await readJson(call.context, call.config.maxBodyBytes);
     if (!isJsonObject(body) || body.jsonrpc !== '2.0' || typeof body.method !== 'string') {
-      return Response.json({
-        jsonrpc: '2.0',
-        id,
-        error: { code: -32_600, message: 'This is not a JSON-RPC request.' },
-      });
+      return rpcError(id, { code: INVALID_REQUEST, message: 'This is not a JSON-RPC request.' });
     }
     id = body.id ?? null;
     return await dispatch(call, body);
@@ -63,7 +63,11 @@ async function dispatch(call: Call, body: Record<string, unknown>): Promise<Resp
   ]);
   const answer = await new JsonRpcTransportHandler(Object.fromEntries(watched)).handle(body, new ServerCallContext());
   if (thrown) throw thrown;
-  if (!(Symbol.asyncIterator in answer)) return Response.json(answer);
+  if (!(Symbol.asyncIterator in answer)) {
+    // Ours were thrown above, so this one comes from the SDK's reading of the params.
+    if (Object(answer.error).code === INTERNAL_ERROR) throw new RequestMalformedError('A param has the wrong type.');
+    return Response.json(answer);
+  }
 
   // A stream that cannot start is refused like any other request.
   const first = await answer.next();
@@ -75,16 +79,22 @@ async function dispatch(call: Call, body: Record<string, unknown>): Promise<Resp
 }
 
 function refusal({ log }: Call, id: unknown, error: unknown): Response {
-  const answer = (content: object): Response => Response.json({ jsonrpc: '2.0', id, error: content });
-  if (error instanceof A2AError) return answer(toJsonRpcError(error));
+  if (error instanceof A2AError) return rpcError(id, toJsonRpcError(error));
   if (!(error instanceof ReachError)) log.error({ err: error }, 'failed');
 
   const failure = publicFailure(error);
   const message = `${failure.message} ${failure.hint}`;
   const status = statusOf(failure);
-  if (failure.code === 'invalid_json') return answer({ code: -32_700, message });
-  if (failure.code === 'task_not_found') return answer(toJsonRpcError(new TaskNotFoundError(message)));
+  if (failure.code === 'invalid_json') return rpcError(id, { code: PARSE_ERROR, message });
+  if (failure.code === 'task_not_found') return rpcError(id, toJsonRpcError(new TaskNotFoundError(message)));
   // Proxies and clients act on these by their HTTP status.
   if ([413, 429, 503].includes(status)) return problem(failure);
-  return answer(status < 500 ? toJsonRpcError(new RequestMalformedError(message)) : { code: -32_603, message });
+  return rpcError(
+    id,
+    status < 500 ? toJsonRpcError(new RequestMalformedError(message)) : { code: INTERNAL_ERROR, message },
+  );
+}
+
+function rpcError(id: unknown, error: object): Response {
+  return Response.json({ jsonrpc: '2.0', id, error });
 }

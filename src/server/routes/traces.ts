@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import type { Span, TaskHandle } from '../../index.js';
+import { ReachError, type Span, type TaskHandle } from '../../index.js';
+import { invalid } from '../input.js';
 import { route } from '../route.js';
 import { failure, json, task, time } from '../schemas.js';
 
@@ -80,6 +81,14 @@ export const traceRoutes = [
     body: fork,
     response: task,
     status: 201,
-    handle: async ({ reach, params, body }) => (await reach.task(params.id).fork(body)).get(),
+    handle: async ({ reach, params, body }) => {
+      try {
+        return await (await reach.task(params.id).fork(body)).get();
+      } catch (error) {
+        // Anywhere else, a model that cannot be used is the fault of the server's config.
+        const isOfModel = error instanceof ReachError && /^(model|provider)_/.test(error.code);
+        throw isOfModel && body.model !== undefined ? invalid(error.message, error.hint) : error;
+      }
+    },
   }),
 ];
