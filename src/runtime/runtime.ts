@@ -185,6 +185,15 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     return capabilitiesOf(this.#parts);
   }
 
+  /** @internal The agents as they are configured. Unlike `capabilities`, it starts no MCP server and reads no skill. */
+  agentList(): { name: string; description: string; hasOutputSchema: boolean }[] {
+    return [...this.#parts.agents.configs].map(([name, { description = '', output }]) => ({
+      name,
+      description,
+      hasOutputSchema: output !== undefined,
+    }));
+  }
+
   /** Checks an agent's workflow, and gives its nodes and edges. */
   async graph(agent?: keyof Agents & string): Promise<Graph> {
     return this.#parts.teams.graph(this.#parts.agents.nameOf(agent));

@@ -1,13 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { constants, existsSync, readlinkSync } from 'node:fs';
-import { type FileHandle, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
+import { closeSync, constants, existsSync, fstatSync, openSync, readFile, readFileSync, readlinkSync } from 'node:fs';
+import { lstat, mkdir, open, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { promisify } from 'node:util';
 import { ReachError } from '../../base/error.js';
 import { fileError } from './file-error.js';
 import { codeOf } from './paths.js';
 import type { Place } from './view.js';
 
 const MAX_FILE_BYTES = 100_000_000;
+/** Up to this size, reading a file at once takes less than handing the read to another thread. */
+const SMALL_FILE_BYTES = 256_000;
 
 /**
  * Runs `work` with a path that stays on `folder` whatever is renamed meanwhile. Sandboxed code may be running in
@@ -15,13 +18,13 @@ const MAX_FILE_BYTES = 100_000_000;
  */
 export async function inFolder<T>(folder: string, work: (held: string) => Promise<T>): Promise<T> {
   if (process.platform !== 'linux') return work(folder);
-  const handle = await open(folder, constants.O_RDONLY | constants.O_DIRECTORY);
+  const descriptor = openSync(folder, constants.O_RDONLY | constants.O_DIRECTORY);
   try {
-    const held = `/proc/self/fd/${handle.fd}`;
+    const held = `/proc/self/fd/${descriptor}`;
     if (readlinkSync(held) !== folder) throw Object.assign(new Error('The folder has moved'), { code: 'ELOOP' });
     return await work(held);
   } finally {
-    await handle.close();
+    closeSync(descriptor);
   }
 }
 
@@ -35,23 +38,25 @@ export async function atPlace<T>(place: Place, work: (held: string) => Promise<T
 }
 
 /** Runs `work` on an ordinary file, open for reading. A pipe or device, which could block for ever, is refused. */
-export function withFile<T>(place: Place, work: (file: FileHandle, size: number) => Promise<T>): Promise<T> {
+export function withFile<T>(place: Place, work: (read: () => Promise<Buffer>, size: number) => Promise<T>): Promise<T> {
   return atPlace(place, async (path) => {
-    const file = await open(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     try {
-      const stats = await file.stat();
+      const stats = fstatSync(file);
       if (!stats.isFile()) throw fileError({ code: 'EISDIR' }, place.name);
-      return await work(file, stats.size);
+      const read = async (): Promise<Buffer> =>
+        stats.size <= SMALL_FILE_BYTES ? readFileSync(file) : promisify(readFile)(file);
+      return await work(read, stats.size);
     } finally {
-      await file.close();
+      closeSync(file);
     }
   });
 }
 
 /** The whole of a file, up to `MAX_FILE_BYTES`. */
 export function readBytes(place: Place): Promise<Buffer> {
-  return withFile(place, async (file, size) => {
-    if (size <= MAX_FILE_BYTES) return file.readFile();
+  return withFile(place, async (read, size) => {
+    if (size <= MAX_FILE_BYTES) return read();
     throw new ReachError({
       code: 'file_too_large',
       message: `"${place.name}" has ${size} bytes, and the file tools take at most ${MAX_FILE_BYTES}.`,

@@ -67,7 +67,7 @@ async function create(place: Place, text: string): Promise<boolean> {
 }
 
 function holds(place: Place, { bytes, sha256 }: SavedPage): Promise<boolean> {
-  const compared = withFile(place, async (file, size) => size === bytes && digest(await file.readFile()) === sha256);
+  const compared = withFile(place, async (read, size) => size === bytes && digest(await read()) === sha256);
   return compared.catch(() => false);
 }
 
