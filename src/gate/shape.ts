@@ -49,7 +49,7 @@ export function shape(run: Run, outcome: Outcome, shaping: Shaping): Shaped {
 function shapeData(run: Run, data: unknown, shaping: Shaping): Shaped {
   const { tool, secrets, untrusted, verbatim } = shaping;
   const isText = typeof data === 'string';
-  const plain = secrets.redact(isText ? data : (JSON.stringify(data) ?? 'null'));
+  const plain = isText ? secrets.redact(data) : secrets.stringify(data);
   if (plain.length > MOST_RESULT_CHARS) {
     throw new Error(`The result has ${plain.length} characters, and the limit is ${MOST_RESULT_CHARS}.`);
   }

@@ -15,6 +15,7 @@ const BROKEN_TOOL = { code: 'tool_error', hint: 'The tool itself is at fault. Go
 export async function validate(
   run: Run,
   { grant, request, caller, hooks }: { grant: Grant; request: CallRequest; caller: Caller; hooks: ToolHooks },
+  checkWith: typeof checkCall = checkCall,
 ): Promise<Call | ToolFailure> {
   const tool = grant.tools.get(request.name);
   if (!tool) return unknownTool(request.name, grant);
@@ -37,7 +38,7 @@ export async function validate(
       return toolFailure('denied', { message: change.deny, hint: 'Do not try it again.' });
     if (change) args = toJson(change.args);
   }
-  return checkCall(tool, args, grant, caller);
+  return checkWith(tool, args, grant, caller);
 }
 
 /** A call with its arguments checked and assessed, or why it cannot be made. */
