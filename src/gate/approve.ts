@@ -36,7 +36,7 @@ export async function approve(
   // A start is the record that this call was let through, and a request stands until it is answered.
   if (started?.effect === call.effect) return undefined;
   const requested = run.recorded('approval.requested');
-  const reason = verdict.decision === 'ask' ? verdict.reason : requested?.reason;
+  const reason = verdict.decision === 'ask' ? asking.secrets.redact(verdict.reason) : requested?.reason;
   if (reason === undefined) return undefined;
 
   if (run.task.call) {

@@ -52,7 +52,7 @@ export class Executor {
 
     try {
       // The start is recorded only now, so that a crash while queueing leaves no doubt that the call did not run.
-      if (isFirst) recordStart(run, call);
+      if (isFirst) recordStart(run, call, this.#secrets);
       await run.committed();
       // A call that makes calls gives up its slot, or enough of them would starve their own children.
       return await runTool(this.#secrets.fill(call), new Attempt(run, call, nested, this.#secrets), releaseSlot);
@@ -70,7 +70,8 @@ export class Executor {
   }
 }
 
-function recordStart(run: Run, { tool, args, effect, grant, assessment, verdict, versions }: Cleared): void {
+function recordStart(run: Run, call: Cleared, secrets: Secrets): void {
+  const { tool, args, effect, grant, assessment, verdict, versions } = call;
   if (!run.recorded('tool.started')) run.execution.checkBudget('tool');
   const agent = otherAgent(run, grant);
   run.record('tool.started', {
@@ -78,7 +79,7 @@ function recordStart(run: Run, { tool, args, effect, grant, assessment, verdict,
     args,
     effect,
     agent,
-    url: assessment.url,
+    url: assessment.url && secrets.redact(assessment.url),
     rule: verdict.rule,
     versions,
   });

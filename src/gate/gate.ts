@@ -21,6 +21,7 @@ import type { Secrets } from './secrets.js';
 import { wholeResult } from './shape.js';
 import { ToolFailure } from './tool.js';
 import { validate } from './validate.js';
+import { checkRestoring } from './withheld.js';
 
 /** What a gate needs from the runtime. */
 export interface GateOptions {
@@ -77,7 +78,12 @@ export class Gate {
   async #pass(run: Run, grant: Grant, asked: CallRequest): Promise<Finished> {
     const request = isTooDeep(asked.args) ? { ...asked, args: null, malformed: TOO_DEEP } : asked;
     const { hooks, secrets, workspaceOf } = this.#options;
-    const checked = await validate(run, { grant, request, hooks, caller: callerOf(run.task, grant, workspaceOf) });
+    const caller = callerOf(run.task, grant, workspaceOf);
+    const checked = await validate(
+      run,
+      { grant, request, hooks, caller },
+      run.task.withheld && checkRestoring(run.task, secrets),
+    );
     const call = checked instanceof ToolFailure ? undefined : checked;
     const acted = call ? await this.#act(run, call, request).catch(asOutcome) : { outcome: checked as ToolFailure };
     const outcome = isQuestion(run, acted.outcome) ? await withAnswer(run, acted.outcome, secrets) : acted.outcome;
@@ -89,7 +95,8 @@ export class Gate {
   async #act(run: Run, call: Call, { after, confirm }: CallRequest): Promise<Acted> {
     const { policy, secrets } = this.#options;
     const own = await this.#authorise(run, call);
-    const { reused, doubt } = run.task.fork && own.decision !== 'deny' ? await precedentOf(run, call) : NO_PRECEDENT;
+    const { reused, doubt } =
+      run.task.fork && own.decision !== 'deny' ? await precedentOf(run, call, secrets) : NO_PRECEDENT;
     if (reused) return { outcome: reused };
     const verdict = doubted(own, confirm ?? doubt);
     // Most calls are allowed and new, and have nothing to ask or to take up again.

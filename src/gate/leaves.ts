@@ -6,10 +6,13 @@ export function leavesOf(value: unknown): string[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesOf) : [];
 }
 
-/** A copy of a JSON value with `change` applied to each string in it. */
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
+type Change = (text: string) => string;
+
+/** A copy of a JSON value with `change` applied to each string in it, and `rename` to each key. */
+export function mapStrings<T>(value: T, change: Change, rename: Change = String): T {
   if (typeof value === 'string') return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change, rename)) as T;
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+  const entries = Object.entries(value).map(([key, item]) => [rename(key), mapStrings(item, change, rename)]);
+  return Object.fromEntries(entries) as T;
 }

@@ -4,6 +4,7 @@ import type { Execution } from '../task/execution.js';
 import type { Run } from '../task/run.js';
 import type { Call } from './call.js';
 import type { Outcome } from './executor.js';
+import type { Secrets } from './secrets.js';
 import { wholeResult } from './shape.js';
 import { toolFailure } from './tool.js';
 
@@ -24,7 +25,7 @@ const originals = new WeakMap<Execution, Promise<StoredEvent[]>>();
  * What the task that this one was forked from means for a call. If it made the same call, its result is used again.
  * If it changed something by the same tool, a person is asked before the fork does so too.
  */
-export async function precedentOf(run: Run, call: Call): Promise<Precedent> {
+export async function precedentOf(run: Run, call: Call, secrets: Secrets): Promise<Precedent> {
   const { execution, path } = run;
   const { name } = call.tool;
   const from = run.task.fork?.of as string;
@@ -42,7 +43,8 @@ export async function precedentOf(run: Run, call: Call): Promise<Precedent> {
     return repeats ? { doubt: `This is a fork of task ${from}, which has already called ${name}.` } : NO_PRECEDENT;
   }
 
-  run.recordOnce('tool.started', { name, args: call.args, effect: 'read', url: call.assessment.url, copied: true });
+  const url = call.assessment.url && secrets.redact(call.assessment.url);
+  run.recordOnce('tool.started', { name, args: call.args, effect: 'read', url, copied: true });
   const result = await wholeResult(finished, (id) => run.artifact(id));
   return { reused: result.status === 'ok' ? { data: result.data } : toolFailure(result.status, result.error) };
 }

@@ -4,6 +4,7 @@ import { destinationOf, matchesHost, parseHostPattern } from '../sandbox/network
 import type { Call } from './call.js';
 import type { SecretsConfig } from './config.js';
 import { leavesOf, mapStrings } from './leaves.js';
+import { type Form, formsOf } from './secret-forms.js';
 import type { Tool } from './tool.js';
 
 const NONE = Object.freeze({});
@@ -15,28 +16,71 @@ export class Secrets {
   readonly #config: SecretsConfig;
   /** Whether any secret may be named in a call's arguments. */
   readonly #fills: boolean;
-  /** Each way in which a value may be written, longest first, with what takes its place. */
-  readonly #forms: [form: string, mask: string][];
+  /** Longest first. */
+  readonly #forms: Form[];
 
   /** `keys` are the runtime's own, such as its providers'. They are redacted too, and given to no tool. */
   constructor(config: SecretsConfig, keys: readonly (string | undefined)[]) {
-    const named = Object.entries(config).map(([name, { value }]) => [value, `[secret:${name}]`] as const);
-    const own = keys.flatMap((key) => (key && key.length >= SHORTEST_KEY ? [[key, '[secret]'] as const] : []));
+    const named = Object.entries(config).flatMap(([name, { value }]) => formsOf(value, `secret:${name}`));
+    const own = keys.flatMap((key) => (key && key.length >= SHORTEST_KEY ? formsOf(key, 'secret') : []));
     this.#config = config;
     this.#fills = Object.values(config).some(({ into }) => into.length > 0);
-    this.#forms = [...named, ...own]
-      .flatMap(([value, mask]) => formsOf(value).map((form): [string, string] => [form, mask]))
-      .sort(([a], [b]) => b.length - a.length);
+    this.#forms = [...named, ...own].sort((a, b) => b.text.length - a.text.length);
   }
 
+  /** A text with a mask in place of each secret. */
   redact(text: string): string {
     let redacted = text;
-    for (const [form, mask] of this.#forms) redacted = redacted.replaceAll(form, mask);
+    for (const form of this.#forms) redacted = redacted.replaceAll(form.text, form.mask);
     return redacted;
   }
 
+  /** The same for every key, string and number in a value. */
   redactJson<T>(value: T): T {
-    return this.#forms.length === 0 || value === undefined ? value : JSON.parse(this.redact(JSON.stringify(value)));
+    return this.#forms.length === 0 || value === undefined ? value : JSON.parse(this.stringify(value));
+  }
+
+  /** A value as JSON text with no secret in it. */
+  stringify(value: unknown): string {
+    const json = JSON.stringify(value) ?? 'null';
+    if (this.redact(json) === json) return json;
+    // A mask in the text itself could land in a number or an escape, and it would no longer be JSON.
+    const redact = (text: string): string => this.redact(text);
+    const quoted = (_: string, item: unknown): unknown =>
+      typeof item === 'number' && redact(String(item)) !== String(item) ? String(item) : item;
+    return JSON.stringify(mapStrings(JSON.parse(json, quoted), redact, redact));
+  }
+
+  /** Parts of a request as they are stored: with a stand-in for each secret in their texts, and a list of those. */
+  withhold<T extends object>(parts: T): T & { withheld?: string[] } {
+    if (this.#forms.length === 0) return parts;
+    const withheld = new Set<string>();
+    const hide = (text: string): string => {
+      let hidden = text;
+      for (const form of this.#forms) {
+        if (!hidden.includes(form.text)) continue;
+        withheld.add(form.standIn());
+        hidden = hidden.replaceAll(form.text, form.standIn());
+      }
+      return hidden;
+    };
+    const stored = mapStrings(parts, hide, hide);
+    return withheld.size === 0 ? parts : { ...stored, withheld: [...withheld] };
+  }
+
+  /** Puts back what was withheld. Only the listed stand-ins count, so nobody gets a secret by writing its stand-in. */
+  restore<T>(value: T, withheld: readonly string[]): T {
+    const show = (text: string): string => {
+      let shown = text;
+      for (const standIn of withheld.filter((each) => text.includes(each))) {
+        const form = this.#forms.find(
+          (each) => standIn.startsWith(each.mask.slice(0, -1)) && each.standIn() === standIn,
+        );
+        shown = shown.replaceAll(standIn, () => form?.text ?? standIn);
+      }
+      return shown;
+    };
+    return mapStrings(value, show, show);
   }
 
   /** The values of the secrets that a tool declares. */
@@ -91,16 +135,4 @@ function withValue(text: string, name: string, value: string): string {
 function isAmong(hosts: string[], url: string): boolean {
   const patterns = hosts.flatMap((host) => parseHostPattern(host) ?? []);
   return URL.canParse(url) && matchesHost(patterns, destinationOf(new URL(url)));
-}
-
-/** A value as it is, in JSON, in a URL, in hex, and in base64 at each of the three places where it can begin. */
-function formsOf(value: string): string[] {
-  const bytes = Buffer.from(value);
-  const inBase64 = [0, 1, 2].flatMap((skip) => {
-    const whole = bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3));
-    return whole.length < 6 ? [] : [whole.toString('base64'), whole.toString('base64url')];
-  });
-  const escaped = JSON.stringify(value).slice(1, -1);
-  const twice = JSON.stringify(escaped).slice(1, -1);
-  return [...new Set([value, escaped, twice, encodeURIComponent(value), bytes.toString('hex'), ...inBase64])];
 }

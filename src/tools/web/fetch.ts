@@ -1,4 +1,5 @@
-import { type Failure, ReachError } from '../../base/error.js';
+import { withDeadline } from '../../base/deadline.js';
+import { ReachError } from '../../base/error.js';
 import { type ToolFailure, toolFailure } from '../../gate/tool.js';
 import type { FailureStatus } from '../../journal/tool-result.js';
 import type { Network } from '../../sandbox/network/network.js';
@@ -31,20 +32,6 @@ const STATUSES: Record<string, FailureStatus> = {
 export function webFailure(error: unknown): ToolFailure {
   if (!(error instanceof ReachError)) throw error;
   return toolFailure(STATUSES[error.code] ?? 'fatal', error);
-}
-
-/** Runs `work` with a signal that also aborts after `ms`, with `failure` as its reason. */
-export async function withDeadline<T>(
-  { ms, failure, signal }: { ms: number; failure: Failure; signal: AbortSignal },
-  work: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const deadline = new AbortController();
-  const timer = setTimeout(() => deadline.abort(new ReachError(failure)), ms);
-  try {
-    return await work(AbortSignal.any([signal, deadline.signal]));
-  } finally {
-    clearTimeout(timer);
-  }
 }
 
 /** A request that must end, redirects and body included, within ten seconds. */
