@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
@@ -127,6 +127,21 @@ describe('a rollback', () => {
     w.write('workspace/a', 'two');
     expect(await reach.task(id).rollback()).toEqual(report);
     expect(files()[0]).toBe('two');
+  });
+
+  test('does not claim to have undone a write once the workspace has moved', async () => {
+    const { reach: first, folder } = await scriptedRuntime([write('a', 'new'), 'Over.'], { tools: ['write_file'] });
+    const { id } = await first.run({ input: 'Go' });
+    await first.close();
+    const workspace = join(folder, 'elsewhere');
+    renameSync(join(folder, 'workspace'), workspace);
+
+    const { reach } = await scriptedRuntime([], { tools: ['write_file'], folder, workspace });
+    expect(await reach.task(id).rollback()).toMatchObject({
+      undone: [],
+      remaining: [{ reason: expect.stringContaining('has moved') }],
+    });
+    expect(readFileSync(join(workspace, 'a'), 'utf8')).toBe('new');
   });
 
   test('goes back through several changes to a resource whose tool keeps no version', async () => {

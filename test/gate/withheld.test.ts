@@ -70,8 +70,10 @@ test('a file that held a secret is put back exactly, and its copy is in no expor
   mkdirSync(join(folder, 'workspace'), { recursive: true });
   writeFileSync(file, VALUE);
   const task = reach.task((await reach.run({ input: 'Go' })).id);
-  expect(JSON.stringify(await task.export())).not.toContain(btoa(VALUE));
   await task.rollback();
+  const { items } = await reach.tasks.list();
+  expect(items).toHaveLength(2);
+  for (const { id } of items) expect(JSON.stringify(await reach.task(id).export())).not.toContain(btoa(VALUE));
   expect(readFileSync(file, 'utf8')).toBe(VALUE);
 });
 
