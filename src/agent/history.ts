@@ -1,11 +1,10 @@
 import { textOf } from '../base/json.js';
 import { eventOf, type StoredEvent } from '../journal/events.js';
 import type { Store } from '../store/store.js';
-import type { TaskRow } from '../store/tasks.js';
+import { earlierJournals } from '../task/earlier-journals.js';
 import type { TaskInfo } from '../task/run.js';
 
 const CONVERSATION = /^(background|input|turn\/\d+\/((again\/\d+\/)?(epoch|model)|note|call\/\d+(\/fallback)?))$/;
-const PAGE = 50;
 
 /** Whether a path is in its agent's own conversation, as opposed to a nested call or another branch. */
 export function isConversation(path: string): boolean {
@@ -37,15 +36,6 @@ export async function threadHistory(
     if (wanted <= 0) break;
   }
   return conversations.reverse().flat();
-}
-
-/** Newest first. */
-async function* earlierJournals({ tasks, journals }: Store, task: TaskInfo): AsyncGenerator<StoredEvent[]> {
-  let page = [(await tasks.get(task.id)) as TaskRow];
-  while (page.length > 0) {
-    page = await tasks.list({ user: task.user, thread: task.thread }, PAGE, page.at(-1)?.number);
-    for (const { id } of page) yield await journals.read(id);
-  }
 }
 
 /** Going backwards: how many more messages are needed from before an event. */

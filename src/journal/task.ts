@@ -24,6 +24,8 @@ export interface Submission {
   /** On a shared thread, which is its own `user`, the member who sent the message. */
   speaker?: string;
   context?: Json;
+  /** The stand-ins that `context` and `call` hold in place of secrets. Tools get the values. */
+  withheld?: string[];
   /** The model that the request chose in place of the agent's own. */
   model?: string;
   trace?: TraceContext;

@@ -40,6 +40,7 @@ export class Intake {
     const user = (await this.#threads.ownerOf(asked.thread, asked)) as string;
     const submission: Submission = {
       ...asked,
+      ...(asked.context !== undefined && secrets.withhold({ context: asked.context })),
       input: secrets.redact(asked.input),
       history: asked.history && secrets.redact(asked.history),
       agent,

@@ -44,7 +44,9 @@ export async function recordOf({ store, agents }: Parts, id: string): Promise<Ta
   const history = await threadHistory(store, { ...first, id }, ttl);
 
   const artifacts: TaskRecord['artifacts'] = {};
-  for (const artifact of new Set(JSON.stringify([events, history]).match(ARTIFACT_ID))) {
+  // A copy that is kept for undoing is exact, secrets included, and no replay needs it.
+  const replayed = first.rollback ? [] : events.filter(({ type }) => type !== 'undo.saved');
+  for (const artifact of new Set(JSON.stringify([replayed, history]).match(ARTIFACT_ID))) {
     const content = artifact === first.conversation ? undefined : await store.journals.artifact(first.user, artifact);
     if (content !== undefined) artifacts[artifact] = content;
   }

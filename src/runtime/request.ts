@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../base/json.js';
+import { isTooDeep, MOST_NESTING } from '../base/nesting.js';
 import type { Image } from '../journal/message.js';
 
 const MOST_INPUT_CHARS = 4_000_000;
@@ -14,6 +15,11 @@ export const identifier = z
 
 /** What a person says to a task. */
 export const messageText = z.string().max(MOST_INPUT_CHARS).regex(/\S/, 'Expected some text');
+
+/** A value that is not nested too deep to be checked and stored. */
+export const shallow = z
+  .unknown()
+  .refine((value) => !isTooDeep(value), `Expected at most ${MOST_NESTING} levels of nesting`);
 
 const imageUrl = z
   .string()
@@ -48,7 +54,7 @@ export const requestSchema = z.strictObject({
   /** An earlier conversation, kept elsewhere. The model is told it first, and it counts as untrusted. */
   history: messageText.optional(),
   /** Given to tools, and never to the model. It is stored with the task. */
-  context: (z.json() as z.ZodType<Json, Json>).optional(),
+  context: (shallow.pipe(z.json()) as z.ZodType<Json, Json>).optional(),
   /** `provider/name`, in place of the agent's model. */
   model: z.string().optional(),
   /** A repeat of the request by the same user with the same key gives the first one's task. */

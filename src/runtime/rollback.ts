@@ -19,9 +19,9 @@ export async function rollBackTask(parts: Parts, { id, status }: Pick<TaskRow, '
       hint,
     });
   }
-  const { user, project, context } = (await store.journals.ends(id)).first;
+  const { user, project, context, withheld } = (await store.journals.ends(id)).first;
   const submission: Submission = {
-    ...{ user, project, context, agent: NO_AGENT, origin: config.origin, needs: [] },
+    ...{ user, project, context, withheld, agent: NO_AGENT, origin: config.origin, needs: [] },
     input: `Roll back task ${id}`,
     thread: `rollback/${id}`,
     rollback: id,

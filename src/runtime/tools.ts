@@ -9,7 +9,7 @@ import { waitForTask } from '../task/watch.js';
 import type { Kit } from './kit.js';
 import type { Parts } from './parts.js';
 import { NO_AGENT, programFor } from './programs.js';
-import { type Actor, identifier } from './request.js';
+import { type Actor, identifier, shallow } from './request.js';
 
 /** A tool, as a list gives it. */
 export interface ToolInfo {
@@ -83,7 +83,8 @@ function infoOf({ name, description }: Tool): ToolInfo {
 /** Makes one call as a task of its own. */
 export async function callDirectly(parts: Parts, name: string, args: Json, actor: Actor): Promise<ToolResult> {
   const { user = 'local', agent, roles, domains } = actor;
-  const { agents, scheduler, store, config } = parts;
+  const { agents, scheduler, store, config, secrets } = parts;
+  parse(shallow, args, 'the arguments', 'invalid_request');
   const submission = {
     agent: agent === undefined ? NO_AGENT : agents.nameOf(agent),
     input: name,
@@ -93,7 +94,7 @@ export async function callDirectly(parts: Parts, name: string, args: Json, actor
     origin: config.origin,
     project: parts.project,
     needs: [],
-    call: { name, args: toJson(args) },
+    ...secrets.withhold({ call: { name, args: toJson(args) } }),
   };
   const id = await scheduler.submit(submission, await programFor(parts, submission));
   const task = await waitForTask(scheduler, id);

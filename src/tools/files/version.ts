@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
-import { lstatSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
+import { ReachError } from '../../base/error.js';
 import { readBytes } from '../../sandbox/files/disk.js';
-import type { Place } from '../../sandbox/files/view.js';
+import { followLinks, isWithin } from '../../sandbox/files/paths.js';
+import type { Place, Visitor } from '../../sandbox/files/view.js';
 
 const PREFIX = 'file:';
 
@@ -11,8 +13,13 @@ export function fileResource({ path }: Place): string {
 }
 
 /** A text that changes with a file's content, and is empty when nothing is there. */
-export async function fileVersion(resource: string): Promise<string> {
+export async function fileVersion(resource: string, caller: Visitor): Promise<string> {
   const path = resource.slice(PREFIX.length);
+  // Only a rollback names such a path. Finding nothing there, it would take a new file for removed.
+  if (!isInReach(path, caller)) {
+    const message = `The workspace or project has moved since "${path}" was changed.`;
+    throw new ReachError({ code: 'cannot_undo', message, hint: 'Move it back, or put the file right by hand.' });
+  }
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return '';
   if (stats.isSymbolicLink()) return `link ${readlinkSync(path)}`;
@@ -20,4 +27,9 @@ export async function fileVersion(resource: string): Promise<string> {
   // A file that is too large to read, or closed to us, can still be moved.
   const bytes = await readBytes({ path, name: path, area: 'workspace' }).catch(() => undefined);
   return bytes ? createHash('sha256').update(bytes).digest('base64url') : `${stats.size} ${stats.mtimeMs}`;
+}
+
+function isInReach(path: string, { workspace, project }: Visitor): boolean {
+  if (isWithin(workspace, path) || isWithin(followLinks(workspace), path)) return true;
+  return project !== undefined && existsSync(project) && isWithin(followLinks(project), path);
 }

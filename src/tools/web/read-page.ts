@@ -1,7 +1,8 @@
+import { withDeadline } from '../../base/deadline.js';
 import { ReachError } from '../../base/error.js';
 import { type Document, documentToText } from '../../documents/document.js';
 import type { Network } from '../../sandbox/network/network.js';
-import { requestInTime, statusError, withDeadline } from './fetch.js';
+import { requestInTime, statusError } from './fetch.js';
 
 /** A fetched document, and the URL at which its redirects ended. */
 export interface Page extends Document {
