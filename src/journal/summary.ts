@@ -5,7 +5,7 @@ import type { Ending } from './task.js';
 /** Every time zone's days begin on a quarter of an hour, so calls that are counted by these can be put into any day. */
 export const QUARTER_MS = 900_000;
 /** How many alerts of a task are kept, which is as many as an overview lists. */
-export const MOST_ALERTS = 20;
+const MOST_ALERTS = 20;
 
 /** The calls to one model in one quarter of an hour. `cost` is of those whose price is known. */
 export type ModelCalls = [

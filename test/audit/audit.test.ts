@@ -231,3 +231,11 @@ describe('erasing', () => {
     expect([await reach.audit.prune({ days: 30 }), (await reach.audit.verify()).ok]).toEqual([{ erased: 0 }, false]);
   });
 });
+
+test('verify finds that the conversation which a fork went on from is gone', async () => {
+  const { reach, folder } = await scriptedRuntime(['ok'], { replays: false });
+  const fork = await reach.task((await reach.run({ input: 'Go' })).id).fork();
+  await fork.wait();
+  await inStore(folder, `DELETE FROM artifacts WHERE id = '${(await fork.journal())[0].conversation}'`);
+  expect((await reach.audit.verify()).faults).toMatchObject([{ code: 'artifact_missing', task: fork.id }]);
+});

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync } from 'node:fs';
+import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { call } from 'agent-reach/testing';
 import { expect, test, vi } from 'vitest';
@@ -98,4 +98,13 @@ test('a backup of PostgreSQL, taken while it runs, restores whole', async () => 
   const options = ['--no-owner', '--exit-on-error', `--dbname=${await databaseFor(folder)}`];
   execFileSync(join(PROGRAMS, 'pg_restore'), [...options, join(backup, 'reach.dump')]);
   await expectWhole(folder, {}, before);
+});
+
+test('a node whose data folder cannot be made is told which setting to change', async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, 'file'), '');
+  await expect(openRuntime({ data: join(folder, 'file', 'data') }, folder)).rejects.toMatchObject({
+    code: 'audit_key_unusable',
+    hint: expect.stringContaining('`data`'),
+  });
 });

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
@@ -58,6 +58,17 @@ test('an empty file is a new store only in a folder that never had one, even if 
 
   writeFileSync(join(data, 'reach.db'), '');
   await expect(open(data)).rejects.toMatchObject({ code: 'store_damaged', message: expect.stringMatching(/0 bytes/) });
+});
+
+test('no new store is made beside a key that has signed the tasks of another', async () => {
+  const data = scratchFolder();
+  const reach = await open(data);
+  await reach.run({ input: 'Hello' });
+  await reach.close();
+  rmSync(join(data, 'reach.db'));
+
+  await expect(open(data)).rejects.toMatchObject({ code: 'store_damaged', hint: expect.stringContaining('database') });
+  expect(existsSync(join(data, 'reach.db'))).toBe(false);
 });
 
 test('reading from a runtime that is closed says so', async () => {

@@ -20,6 +20,10 @@ export const TASKS = `
   CREATE INDEX tasks_by_owner ON tasks (owner, number);
   CREATE INDEX tasks_by_status ON tasks (status, number);
   CREATE INDEX tasks_by_thread ON tasks (owner, thread, number) WHERE thread IS NOT NULL;
+  -- With these two, a message costs no more on a long thread than on a new one.
+  CREATE INDEX tasks_unfinished_by_thread ON tasks (owner, thread, number)
+    WHERE thread IS NOT NULL AND status IN ('queued', 'running', 'waiting');
+  CREATE INDEX tasks_tainted_by_thread ON tasks (owner, thread) WHERE thread IS NOT NULL AND tainted = 1;
 
   CREATE TABLE events (
     task TEXT NOT NULL,

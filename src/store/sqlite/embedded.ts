@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ReachError } from '../../base/error.js';
 import type { SqliteDatabase } from './database.js';
 import { damaged, storeError } from './errors.js';
 import { openSqlite } from './open.js';
@@ -22,7 +23,7 @@ export async function openEmbedded(folder: string): Promise<SqliteDatabase> {
   const file = embeddedFile(folder);
   let database: SqliteDatabase | undefined;
   try {
-    checkNotEmptied(folder, file);
+    checkNotLost(folder, file);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     database = await openSqlite(file);
     mkdirSync(holdersFolder(folder), { recursive: true });
@@ -33,10 +34,21 @@ export async function openEmbedded(folder: string): Promise<SqliteDatabase> {
   }
 }
 
-/** SQLite takes an empty file for a new database, and deletes its log. So it is, but only in a folder that is new too. */
-function checkNotEmptied(folder: string, file: string): void {
+/** SQLite takes an empty or missing file for a new database. So it is, but only in a folder that is new too. */
+function checkNotLost(folder: string, file: string): void {
   // The signs come first: another process may be making the store at this moment.
-  const hadStore = existsSync(holdersFolder(folder)) || existsSync(join(folder, 'audit.key.head'));
-  const size = hadStore ? statSync(file, { throwIfNoEntry: false })?.size : undefined;
-  if (size !== undefined && size < SMALLEST_PAGE_BYTES) throw damaged(file, `it has been cut to ${size} bytes`);
+  const hasSigned = existsSync(join(folder, 'audit.key.head'));
+  const hadStore = hasSigned || existsSync(holdersFolder(folder));
+  const size = statSync(file, { throwIfNoEntry: false })?.size;
+  if (size === undefined && hasSigned) throw missing(file);
+  if (size !== undefined && size < SMALLEST_PAGE_BYTES && hadStore) throw damaged(file, `it was cut to ${size} bytes`);
+}
+
+/** A new store would sign with the same key, and leave a gap in the audit of the real one for good. */
+function missing(file: string): ReachError {
+  return new ReachError({
+    code: 'store_damaged',
+    message: `The store ${file} is missing, and the audit key beside it has signed tasks.`,
+    hint: 'If they are in PostgreSQL, set `database`. Otherwise restore a backup, or move the whole data folder aside.',
+  });
 }
