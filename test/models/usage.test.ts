@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { embeddedOnly } from '../support/database.js';
 import { openRuntime, scratchFolder, spyTool } from '../support/runtime.js';
 import { DONE, delta, finish, mockProvider, piece, stream, usage } from './mock-provider.js';
 
@@ -72,7 +73,7 @@ test('a report counts every task, however many pages they fill', async () => {
   expect((await reach.usage({ user: 'local' })).total).toMatchObject({ tasks: 205, modelCalls: 410, toolCalls: 205 });
 });
 
-test('`reach usage` prints a table with a total', async () => {
+test('`reach usage` prints a table with a total', embeddedOnly, async () => {
   const cwd = scratchFolder();
   await runtimeWithTasks(cwd);
   const { stdout } = await promisify(execFile)(process.execPath, [MAIN, 'usage', '--by', 'agent'], { cwd });

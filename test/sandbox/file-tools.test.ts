@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, statSync, symlinkSync
 import { describe, expect, test } from 'vitest';
 import { fileTools } from '#internal/tools/files/index.js';
 import { pdf } from '../documents/samples.js';
+import { embeddedOnly } from '../support/database.js';
 import { makeProject } from './project.js';
 import { openProject } from './tools.js';
 
@@ -70,7 +71,7 @@ describe('read_file', () => {
 });
 
 describe('changing files', () => {
-  test('a replaced file keeps its mode and leaves no draft', async () => {
+  test('a replaced file keeps its mode and leaves no draft', embeddedOnly, async () => {
     const { use, at } = await openProject({ 'workspace/go.sh': 'old' });
     chmodSync(at('workspace/go.sh'), 0o750);
     await use('write_file', { path: 'go.sh', content: 'new' });
@@ -127,7 +128,7 @@ describe('changing files', () => {
     expect((await perform(['move_file', { from: '.', to: '../elsewhere' }])).told[0]).toMatch(/path_read_only/);
   });
 
-  test('a delete asks, removes a link and not its target, and spares a full folder', async () => {
+  test('a delete asks, removes a link and not its target, and spares a full folder', embeddedOnly, async () => {
     const { perform, at } = await openProject({ 'workspace/full/a': 'a' });
     symlinkSync('full/a', at('workspace/link'));
     const { asked, told } = await perform(['delete_file', { path: 'link' }], ['delete_file', { path: 'full' }]);

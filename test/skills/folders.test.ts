@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { cliProject } from '../cli/project.js';
+import { embeddedOnly } from '../support/database.js';
 import { withJoined } from '../support/joined.js';
 import { needsProgram } from '../support/needs.js';
 import { lastTold, openRuntime } from '../support/runtime.js';
@@ -22,7 +23,7 @@ describe('a skill', () => {
     expect(lastTold(model)).toBe('表单');
   });
 
-  test('gives none but its own files, and no tool can change them', async () => {
+  test('gives none but its own files, and no tool can change them', embeddedOnly, async () => {
     const { reach, root, folder, open } = await skillProject(files);
     writeFileSync(join(folder, 'private.txt'), 'private');
     symlinkSync(join(folder, 'private.txt'), join(root, 'pdf/link.txt'));
