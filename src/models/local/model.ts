@@ -9,8 +9,8 @@ import type { Preparing } from './progress.js';
 /** Small enough for a laptop without a graphics card, trained to call tools, and at home in Chinese and English. */
 const DEFAULT_MODEL = 'Qwen/Qwen3-1.7B-GGUF';
 
-/** For a hub that refuses the default. It knows only English, and manages one call for a task. */
-const SECOND_CHOICE = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
+/** For a hub that refuses the default. It is a larger download, and weaker in Chinese. */
+const SECOND_CHOICE = 'ibm-granite/granite-3.3-2b-instruct';
 
 const CONTEXT_WINDOW = 8192;
 

@@ -1,5 +1,6 @@
 import type { Tinypool } from 'tinypool';
 import { z } from 'zod';
+import { withDeadline } from '../../base/deadline.js';
 import { messageOf, ReachError } from '../../base/error.js';
 import type { Tool } from '../../gate/tool.js';
 import type { Files } from '../../sandbox/files/files.js';
@@ -7,6 +8,11 @@ import { fileTool } from './file-tool.js';
 import type { Findings, Search } from './search-worker.js';
 
 const SEARCH_SECONDS = 20;
+const TOO_SLOW = {
+  code: 'search_timeout',
+  message: `The search took over ${SEARCH_SECONDS} s.`,
+  hint: 'Use a simpler pattern, or narrow the search with `path` or `glob`.',
+};
 
 /** Shared by the process. Threads start when needed, end when idle and never keep it alive. */
 let pool: Tinypool | undefined;
@@ -55,16 +61,12 @@ async function inWorker(search: Search, signal: AbortSignal): Promise<Findings> 
   const { Tinypool } = await import('tinypool');
   const filename = new URL('./search-worker.js', import.meta.url).href;
   pool ??= new Tinypool({ filename, minThreads: 0, maxThreads: 4, idleTimeout: 30_000, execArgv: [] });
-  const deadline = AbortSignal.timeout(SEARCH_SECONDS * 1000);
-  try {
-    const outcome = await pool.run(search, { signal: AbortSignal.any([signal, deadline]) });
+  const searching = pool;
+  return withDeadline({ ms: SEARCH_SECONDS * 1000, failure: TOO_SLOW, signal }, async (limited) => {
+    const outcome = await searching.run(search, { signal: limited }).finally(() => limited.throwIfAborted());
     if ('failure' in outcome) throw new ReachError(outcome.failure);
     return outcome;
-  } catch (error) {
-    if (!deadline.aborted) throw error;
-    const hint = 'Use a simpler pattern, or narrow the search with `path` or `glob`.';
-    throw new ReachError({ code: 'search_timeout', message: `The search took over ${SEARCH_SECONDS} s.`, hint });
-  }
+  });
 }
 
 function findingsText({ matches, truncated, unread }: Findings): string {
