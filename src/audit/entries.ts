@@ -1,5 +1,5 @@
 import type { Failure } from '../base/error.js';
-import type { Json } from '../base/json.js';
+import { type Json, textOf } from '../base/json.js';
 import { excerpt } from '../base/text.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { ToolResult } from '../journal/tool-result.js';
@@ -80,7 +80,7 @@ function entryAt(path: string, at: At, common: Common): AuditEntry {
     asked: requested?.reason,
     answeredBy: answered?.by,
     status: finished?.status,
-    result: data === undefined ? data : excerpt(typeof data === 'string' ? data : JSON.stringify(data), TEXT_CHARS),
+    result: data === undefined ? data : excerpt(textOf(data), TEXT_CHARS),
     error: finished?.error,
     durationMs: finished?.durationMs,
     tokens: reply && reply.usage.inputTokens + reply.usage.outputTokens,

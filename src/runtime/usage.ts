@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { parse } from '../config/parse.js';
-import { type ModelCalls, QUARTER_MS, type Summary, type ToolCalls } from '../journal/summary.js';
+import { type Calls, type ModelCalls, QUARTER_MS, type Summary, type ToolCalls } from '../journal/summary.js';
 import type { Sql } from '../store/database.js';
 import { summaries } from '../store/summaries.js';
 
@@ -53,21 +53,20 @@ export interface UsageReport {
 export async function usageReport(sql: Sql, query: UsageQuery): Promise<UsageReport> {
   const { by, since, until, ...whose } = parse(querySchema, query, 'the query', 'invalid_request');
   const period = { since: since ? startOf(since, 0) : 0, before: until ? startOf(until, 1) : Number.MAX_SAFE_INTEGER };
-  const inPeriod = (quarter: number): boolean =>
+  const inPeriod = ({ quarter }: Calls): boolean =>
     quarter * QUARTER_MS >= period.since && quarter * QUARTER_MS < period.before;
   const total = new Tally({});
   const groups = new Groups(by);
 
   for await (const page of summaries(sql, { ...whose, ...period })) {
     for (const task of page) {
-      const [, , , , , , models, tools] = task;
-      for (const calls of models) {
-        if (!inPeriod(calls[1])) continue;
+      for (const calls of task.models) {
+        if (!inPeriod(calls)) continue;
         total.addModel(task, calls);
         groups.of(task, 'model', calls)?.addModel(task, calls);
       }
-      for (const calls of tools) {
-        if (!inPeriod(calls[1])) continue;
+      for (const calls of task.tools) {
+        if (!inPeriod(calls)) continue;
         total.addTool(task, calls);
         groups.of(task, 'tool', calls)?.addTool(task, calls);
       }
@@ -86,7 +85,7 @@ class Groups {
   }
 
   /** The group of some calls. Those of a tool have no model, so they are in no group of a report by model alone. */
-  of([user, agent]: Summary, kind: 'model' | 'tool', [name, quarter]: ModelCalls | ToolCalls): Tally | undefined {
+  of({ user, agent }: Summary, kind: 'model' | 'tool', { name, quarter }: Calls): Tally | undefined {
     const by = this.#by;
     if (by.includes(kind === 'model' ? 'tool' : 'model') && !by.includes(kind)) return undefined;
     const day = this.#dayOf(quarter);
@@ -126,7 +125,7 @@ class Tally {
     this.row = { ...names, tasks: 0, modelCalls: 0, ...tokens, cost: 0, knownCost: 0, ...tools };
   }
 
-  addModel(task: Summary, [, , calls, input, cached, output, reasoning, cost, unpriced]: ModelCalls): void {
+  addModel(task: Summary, { calls, input, cached, output, reasoning, cost, unpriced }: ModelCalls): void {
     const row = this.#rowWith(task);
     row.modelCalls += calls;
     row.inputTokens += input;
@@ -137,7 +136,7 @@ class Tally {
     row.cost = row.cost === null || unpriced > 0 ? null : row.knownCost;
   }
 
-  addTool(task: Summary, [, , calls, failures, ms, tokens]: ToolCalls): void {
+  addTool(task: Summary, { calls, failures, ms, tokens }: ToolCalls): void {
     const row = this.#rowWith(task);
     row.toolCalls += calls;
     row.toolFailures += failures;

@@ -31,17 +31,17 @@ export async function overviewOf(sql: Sql, query: OverviewQuery): Promise<Overvi
   const waits: Waits = { starts: [], ends: [] };
 
   for await (const page of summaries(sql, { ...whose, since })) {
-    const recent = page.filter((task) => task[2] >= since);
+    const recent = page.filter(({ createdAt }) => createdAt >= since);
     if (recent.length === 0) break;
     for (const task of recent) {
-      const [user, agent, createdAt, queuedMs, , , models, , trouble] = task;
+      const { user, agent, createdAt, queuedMs, models, trouble } = task;
       const calls = model === undefined ? models : callsTo(model, models);
       if (model !== undefined && calls.length === 0) continue;
       total.add(task, calls);
       buckets[bucketOf(createdAt)]?.add(task, calls);
       by.agent.of(agent).add(task, calls);
       by.user.of(user).add(task, calls);
-      for (const [name] of calls) by.model.of(name).add(task, callsTo(name, calls));
+      for (const { name } of calls) by.model.of(name).add(task, callsTo(name, calls));
       if (trouble) troubles.add(trouble, createdAt);
       const waitedMs = queuedMs ?? now - createdAt;
       if (waitedMs < NOTICEABLE_MS) continue;
@@ -60,7 +60,7 @@ export async function overviewOf(sql: Sql, query: OverviewQuery): Promise<Overvi
 }
 
 function callsTo(model: string, calls: ModelCalls[]): ModelCalls[] {
-  return calls.filter(([name]) => name === model);
+  return calls.filter(({ name }) => name === model);
 }
 
 /** The most waits that overlap in each bucket. */
@@ -90,14 +90,14 @@ class Tally {
     if (task === this.#lastTask) return;
     this.#lastTask = task;
     const { sums } = this;
-    const [, , , , ending, seconds] = task;
+    const { ending, seconds } = task;
     sums.tasks++;
-    for (const [, , , inputTokens, , outputTokens, , cost, unpriced] of calls) {
-      sums.tokens += inputTokens + outputTokens;
+    for (const { input, output, cost, unpriced } of calls) {
+      sums.tokens += input + output;
       sums.cost += cost;
       sums.unpricedCalls += unpriced;
     }
-    if (ending === null || ending === 'cancelled') return;
+    if (ending === undefined || ending === 'cancelled') return;
     sums[ending]++;
     this.#seconds.push(seconds);
   }

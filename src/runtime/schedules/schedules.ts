@@ -3,13 +3,16 @@ import type { z } from 'zod';
 import { type Failure, ReachError } from '../../base/error.js';
 import { parse } from '../../config/parse.js';
 import { type ScheduleConfig, scheduleConfig } from '../../config/schedule.js';
+import type { Submission } from '../../journal/task.js';
 import type { Sql } from '../../store/database.js';
 import { type Maker, Owned, type OwnedRow } from '../owned.js';
 import type { Parts } from '../parts.js';
 import { type Actor, requestSchema, type TaskRequest } from '../request.js';
 
-/** A schedule as it is stored: with its time zone settled, and the rights that its tasks get. */
-export type Definition = ScheduleConfig & Pick<Actor, 'roles' | 'domains'> & { timezone: string };
+/** A schedule as it is stored: with its time zone settled, the rights that its tasks get, and no secret. */
+export type Definition = ScheduleConfig &
+  Pick<Actor, 'roles' | 'domains'> &
+  Pick<Submission, 'withheld'> & { timezone: string };
 
 /** What came of the last time that a schedule was due. */
 export interface LastRun {
@@ -77,13 +80,14 @@ export class Schedules {
   /** Changes the fields that are given. If its owner does so, it takes on the rights that they have now. */
   async update(id: string, change: Partial<z.input<typeof scheduleConfig>>, maker: Maker = {}): Promise<Schedule> {
     const row = await this.#rows.changeable(id, maker);
-    const { roles, domains, ...before }: Definition = JSON.parse(row.definition);
+    const { roles, domains, withheld, ...before }: Definition = JSON.parse(row.definition);
     // An operator who changes a user's schedule does not lend it their own rights.
     const isOwner = row.owner === maker.user;
     await this.#save(
       row,
       { ...before, paused: row.timetable === null, ...change },
       isOwner ? maker : { roles, domains, keyId: row.key_id ?? undefined },
+      withheld,
     );
     return this.get(id);
   }
@@ -112,15 +116,31 @@ export class Schedules {
     const due = await this.#sql.query<ScheduleRow>('SELECT * FROM schedules WHERE next_at <= ? ORDER BY next_at', now);
     if (due.length === 0) return;
     const { fire } = await import('./fire.js');
-    await Promise.all(due.map((row) => fire(this.#parts.store, this.#submit, row, now)));
+    await Promise.all(due.map((row) => fire(this.#parts, this.#submit, row, now)));
   }
 
-  async #save(row: Pick<OwnedRow, 'id' | 'owner' | 'source'>, request: unknown, maker: Maker): Promise<void> {
+  /** `withheld` lists the stand-ins for secrets that its context had before. */
+  async #save(
+    row: Pick<OwnedRow, 'id' | 'owner' | 'source'>,
+    request: unknown,
+    maker: Maker,
+    withheld: string[] = [],
+  ): Promise<void> {
     const given = parse(scheduleConfig, request, 'the schedule', 'invalid_request');
     const { cron, timezone = Intl.DateTimeFormat().resolvedOptions().timeZone, input, thread, context } = given;
     parse(requestSchema, { input, thread, context, user: row.owner }, 'the schedule', 'invalid_request');
-    const agent = this.#parts.agents.nameOf(given.agent);
-    const definition: Definition = { ...given, agent, timezone, roles: maker.roles, domains: maker.domains };
+    const { agents, secrets } = this.#parts;
+    const stored = secrets.withhold({ context });
+    const definition: Definition = {
+      ...given,
+      input: secrets.redact(input),
+      context: stored.context,
+      withheld: [...new Set([...withheld, ...(stored.withheld ?? [])])],
+      agent: agents.nameOf(given.agent),
+      timezone,
+      roles: maker.roles,
+      domains: maker.domains,
+    };
 
     const { firstRun } = await import('./timetable.js');
     const nextAt = firstRun(definition, Date.now());
@@ -139,7 +159,7 @@ export class Schedules {
 }
 
 function scheduleOf(row: ScheduleRow): Schedule {
-  const { roles, domains, ...definition }: Definition = JSON.parse(row.definition);
+  const { roles, domains, withheld, ...definition }: Definition = JSON.parse(row.definition);
   return {
     id: row.id,
     user: row.owner,
