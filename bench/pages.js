@@ -8,7 +8,6 @@ import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { decodeText } from '#internal/documents/decode.js';
 import { documentToText } from '#internal/documents/document.js';
-import { peers } from './pages-peers/peers.js';
 
 const WARM_UP_PAGES = 20;
 const [folder, scorer, ...chosen] = process.argv.slice(2);
@@ -30,6 +29,8 @@ const converters = {
     return obstacle || movedTo ? '' : text;
   },
 };
+const isAlone = chosen.join() === 'agent-reach';
+const { peers } = isAlone ? { peers: {} } : await import('./pages-peers/peers.js');
 for (const [name, convert] of Object.entries(peers)) {
   converters[name] = ({ bytes, url, contentType }) => convert(decodeText(bytes, { contentType, html: true }), url);
 }

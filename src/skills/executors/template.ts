@@ -19,7 +19,8 @@ export function namesIn(template: unknown): string[] {
 
 /**
  * Puts values into a template. A text that is one placeholder becomes the value, whatever its type, or is left out
- * if there is none. A value is never read as a template itself. If the template is one longer text, each passes through `escaped`.
+ * if there is none. A value is never read as a template itself.
+ * If the template is one longer text, each value passes through `escaped`.
  */
 export function fill(
   template: Json | undefined,
