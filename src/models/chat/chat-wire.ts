@@ -35,10 +35,10 @@ export class ChatWire implements Wire {
   }
 
   #request({ request, fresh }: Attempt): Dispatcher.DispatchOptions {
-    const body = this.#writer.write(request, fresh);
-    const headers = [...this.#headers, 'content-length', String(Buffer.byteLength(body))];
+    const { json, bytes } = this.#writer.write(request, fresh);
+    const headers = [...this.#headers, 'content-length', String(bytes)];
     if (request.traceparent) headers.push('traceparent', request.traceparent);
-    return { origin: this.#origin, path: this.#path, method: 'POST', headers, body: handedOver([body]) };
+    return { origin: this.#origin, path: this.#path, method: 'POST', headers, body: handedOver([json]) };
   }
 }
 

@@ -18,39 +18,56 @@ import type { ChatReplay } from './chunk.js';
 /** Google's documented signature for a call that Gemini did not make. */
 const FOREIGN_SIGNATURE = 'skip_thought_signature_validator';
 
+/** Some JSON, and its length in UTF-8. */
+export interface Sized {
+  json: string;
+  bytes: number;
+}
+
 /** A message as it was last written. Call ids depend on its place, and signatures on what came after it. */
-interface Written {
+interface Written extends Sized {
   index: number;
   signed: boolean;
-  json: string;
 }
 
 /** Writes Chat Completions request bodies for one model. Each prompt and each message is serialised once. */
 export class RequestWriter {
   readonly #settings: Settings;
-  readonly #prompts = new WeakMap<Prompt, { fields: string; system: string }>();
+  readonly #prompts = new WeakMap<Prompt, Sized>();
   readonly #messages = new WeakMap<Message, Written>();
 
   constructor(settings: Settings) {
     this.#settings = settings;
   }
 
-  /** The body for a request. With `fresh`, it has no signed reasoning at all. */
-  write(request: ModelRequest, fresh: boolean): string {
+  /**
+   * The body for a request. With `fresh`, it has no signed reasoning at all.
+   * It is put together with `+` and sized from its parts, so that no copy of them is made before it is sent.
+   */
+  write(request: ModelRequest, fresh: boolean): Sized {
     const { messages, prompt } = request;
-    const { fields, system } = this.#prompts.get(prompt) ?? this.#writePrompt(prompt);
+    const options = serialise(this.#options(request)).slice(0, -1);
+    const start = this.#prompts.get(prompt) ?? this.#writePrompt(prompt);
+    const body = { json: options + start.json, bytes: Buffer.byteLength(options) + start.bytes };
     const firstSigned = fresh ? messages.length : signedFrom(this.#settings.id, messages);
-    const parts = system ? [system] : [];
+    let comma = prompt.system ? ',' : '';
     messages.forEach((message, index) => {
-      const signed = index >= firstSigned;
-      let written = this.#messages.get(message);
-      if (written?.index !== index || written.signed !== signed) {
-        written = { index, signed, json: this.#writeMessage(message, messages, index, signed) };
-        this.#messages.set(message, written);
-      }
-      if (written.json) parts.push(written.json);
+      const { json, bytes } = this.#written(message, messages, index, index >= firstSigned);
+      if (json === '') return;
+      body.json += comma + json;
+      body.bytes += comma.length + bytes;
+      comma = ',';
     });
-    return `${serialise(this.#options(request)).slice(0, -1)}${fields},"messages":[${parts.join(',')}]}`;
+    return { json: `${body.json}]}`, bytes: body.bytes + 2 };
+  }
+
+  #written(message: Message, history: readonly Message[], index: number, signed: boolean): Written {
+    const known = this.#messages.get(message);
+    if (known?.index === index && known.signed === signed) return known;
+    const json = this.#writeMessage(message, history, index, signed);
+    const written = { json, bytes: Buffer.byteLength(json), index, signed };
+    this.#messages.set(message, written);
+    return written;
   }
 
   #options({ sampling, outputSchema, prompt }: ModelRequest): object {
@@ -73,12 +90,12 @@ export class RequestWriter {
     return Object.assign(options, this.#settings.options);
   }
 
-  #writePrompt(prompt: Prompt): { fields: string; system: string } {
+  /** The tools, and the list of messages as far as the system's. */
+  #writePrompt(prompt: Prompt): Sized {
     const tools = adaptTools(prompt.tools, this.#settings).map((tool) => ({ type: 'function', function: tool }));
-    const written = {
-      fields: tools.length > 0 ? `,"tools":${serialise(tools)}` : '',
-      system: prompt.system && serialise({ role: 'system', content: prompt.system }),
-    };
+    const system = prompt.system && serialise({ role: 'system', content: prompt.system });
+    const json = `${tools.length > 0 ? `,"tools":${serialise(tools)}` : ''},"messages":[${system}`;
+    const written = { json, bytes: Buffer.byteLength(json) };
     this.#prompts.set(prompt, written);
     return written;
   }
