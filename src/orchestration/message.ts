@@ -1,5 +1,5 @@
 import { type Failure, failureOf, ReachError } from '../base/error.js';
-import type { Json } from '../base/json.js';
+import { type Json, textOf } from '../base/json.js';
 
 /** How a piece of work ended. */
 export type Result<Output> =
@@ -24,7 +24,7 @@ export function contained(error: unknown): Failure {
   return failure;
 }
 
-/** A value as an agent or a person reads it. */
-export function textOf(value: Json | undefined): string {
-  return typeof value === 'string' ? value : value === null || value === undefined ? '' : JSON.stringify(value);
+/** A value as an agent or a person reads it, where null is no text. */
+export function plainText(value: Json | undefined): string {
+  return textOf(value ?? '');
 }

@@ -1,3 +1,5 @@
+import { textOf } from '../base/json.js';
+
 /** The instructions of a model that picks an edge of a workflow. */
 export const JUDGE = 'Read the question and pick the one option that fits best. Give its number.';
 
@@ -48,10 +50,6 @@ or fall short. Their evidence is attached to your answer for you. ${REPORTS_ARE_
 export function brief(parts: Record<string, unknown>): string {
   return Object.entries(parts)
     .filter(([, part]) => part !== undefined && !(Array.isArray(part) && part.length === 0))
-    .map(([title, part]) => `${title}:\n${[part].flat().map(lineOf).join('\n')}`)
+    .map(([title, part]) => `${title}:\n${[part].flat().map(textOf).join('\n')}`)
     .join('\n\n');
-}
-
-function lineOf(part: unknown): string {
-  return typeof part === 'string' ? part : JSON.stringify(part);
 }

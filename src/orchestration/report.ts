@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Run } from '../task/run.js';
-import { textOf } from './message.js';
+import { plainText } from './message.js';
 import { WORKER } from './prompts.js';
 import type { MemberConfig } from './roster.js';
 import type { Assignment, Team } from './team.js';
@@ -38,7 +38,7 @@ export async function assign<More extends object = object>(
   if (message.status === 'failed') return { work, problem: message.failure.message };
 
   const report = schema.safeParse(message.output).data ?? REPORT.safeParse(message.output).data;
-  const plain = { summary: textOf(message.output), evidence: [], confidence: null };
+  const plain = { summary: plainText(message.output), evidence: [], confidence: null };
   return { work, report: (report ?? plain) as Report & Partial<More> };
 }
 

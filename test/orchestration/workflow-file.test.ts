@@ -84,6 +84,12 @@ test('a fault in a workflow within the config, or in code, is placed too', async
   await expect(inspectWorkflow({ nodes: { a: { kind: 'start', next: 'b' } } })).rejects.toThrow('at nodes.a.next');
 });
 
+test('a workflow that holds itself is refused', async () => {
+  const nodes = {};
+  Object.assign(nodes, { again: { kind: 'loop', max: 1, nodes, next: [] } });
+  await expect(inspectWorkflow({ nodes })).rejects.toThrow('nested more than 64 deep');
+});
+
 test('no tool can change a workflow file, even in the workspace', async () => {
   const folder = project(SOUND);
   const reach = await openRuntime({

@@ -1,6 +1,7 @@
 import type { BaseChatModel } from '@langchain/core/language_models/chat_models';
 import { BaseMessage, HumanMessage } from '@langchain/core/messages';
 import { DynamicStructuredTool, type StructuredToolInterface } from '@langchain/core/tools';
+import { textOf } from '../../base/json.js';
 import { type Json, type Pattern, ReachError, type Run, type Team } from '../../index.js';
 import { Calls } from './calls.js';
 import { ChatModel } from './chat-model.js';
@@ -70,7 +71,7 @@ function partsOf(run: Run, team: Team, calls: Calls, { stream }: ChainOptions): 
     const func = async (args: Json): Promise<string> => {
       const result = await calls.make(['tool', name, args], (key) => team.call(run, key, name, args));
       if (result.status !== 'ok') throw new ReachError(result.error);
-      return typeof result.data === 'string' ? result.data : JSON.stringify(result.data);
+      return textOf(result.data);
     };
     return new DynamicStructuredTool({ name, description, schema: parameters, func });
   });

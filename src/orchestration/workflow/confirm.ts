@@ -1,14 +1,14 @@
 import { ReachError } from '../../base/error.js';
 import type { Json } from '../../base/json.js';
 import { askApproval } from '../../task/ask.js';
-import { textOf } from '../message.js';
+import { plainText } from '../message.js';
 import type { Node, Visit } from './node.js';
 
 /** Why a person must confirm a node, if they must. Only `false` lets it off, so a missing value still asks. */
 export function reasonToConfirm(id: string, { confirm, description }: Node, { value }: Visit): string | undefined {
   const asked = confirm ? value(confirm) : false;
   if (asked === false) return undefined;
-  return (asked !== true && textOf(asked)) || description || `The step "${id}" needs your yes.`;
+  return (asked !== true && plainText(asked)) || description || `The step "${id}" needs your yes.`;
 }
 
 /** Waits for a yes to a node, on the same terms as an approval of a call. Throws if there is none. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { readJson } from '../../agent/read-json.js';
 import { isJsonObject, type Json, type JsonObject, parseJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
-import { textOf } from '../message.js';
+import { plainText } from '../message.js';
 
 type Callback = (...values: Json[]) => Json;
 
@@ -20,7 +20,7 @@ export function fieldOf(value: Value, key: Value): Json {
 /** The binary operators, which never convert between text and numbers except to join texts. */
 export const ARITHMETIC = tableOf({
   '+': (a, b) => {
-    if (typeof a === 'string' || typeof b === 'string') return textOf(a as Json) + textOf(b as Json);
+    if (typeof a === 'string' || typeof b === 'string') return plainText(a as Json) + plainText(b as Json);
     return Array.isArray(a) ? a.concat(listOf(b)) : finite(numberOf(a) + numberOf(b));
   },
   '-': (a, b) => finite(numberOf(a) - numberOf(b)),
@@ -35,13 +35,13 @@ export const ARITHMETIC = tableOf({
 
 /** The functions that an expression can call. */
 export const FUNCTIONS = tableOf({
-  text: (value) => textOf(value as Json),
+  text: (value) => plainText(value as Json),
   number: (value) => (typeof value === 'string' && value.trim() !== '' ? finite(Number(value)) : numberOf(value)),
   json: (value = null) => JSON.stringify(value),
   asJson: (value = null) =>
     typeof value === 'string' && parseJson(value) !== undefined ? value : JSON.stringify(value),
   parse: (text) => {
-    const written = textOf(text as Json);
+    const written = plainText(text as Json);
     return readJson(written, /[[{]/.exec(written)?.[0] as '[' | '{' | undefined) ?? null;
   },
   empty: (value = null) =>
@@ -59,7 +59,7 @@ export const FUNCTIONS = tableOf({
     listOf(list).toSorted(typeof by === 'function' ? (a, b): number => compare(by(a), by(b)) : compare),
   reverse: (list) => listOf(list).toReversed(),
   unique: (list) => [...new Map(listOf(list).map((item) => [JSON.stringify(item), item])).values()],
-  urlEncode: (value) => encodeURIComponent(textOf(value as Json)),
+  urlEncode: (value) => encodeURIComponent(plainText(value as Json)),
 });
 
 const TEXT_METHODS =
@@ -81,11 +81,12 @@ export function methodOf(value: Value, name: string): Operation {
   if (!known.includes(name)) throw new Error(`${shown(value)} has no method ${name}`);
 
   // JavaScript's own would join objects as "[object Object]", miss equal ones, and expand "$&" in a replacement.
-  if (Array.isArray(value) && name === 'join') return (glue = ',') => value.map(textOf).join(textOf(glue as Json));
+  if (Array.isArray(value) && name === 'join')
+    return (glue = ',') => value.map(plainText).join(plainText(glue as Json));
   if (Array.isArray(value) && name === 'includes')
     return (wanted) => value.some((item) => isDeepStrictEqual(item, wanted));
   if (typeof value === 'string' && name === 'replaceAll') {
-    return (old, fresh) => value.replaceAll(textOf(old as Json), () => textOf(fresh as Json));
+    return (old, fresh) => value.replaceAll(plainText(old as Json), () => plainText(fresh as Json));
   }
   return (...args) => Reflect.apply(Reflect.get(Object.getPrototypeOf(value), name), value, args) ?? null;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isTooDeep, MOST_NESTING } from '../../base/nesting.js';
 import { type Exit, type Kind, type Node, name } from './node.js';
 import { ask } from './nodes/ask.js';
 import { decision } from './nodes/decision.js';
@@ -25,8 +26,7 @@ export const nodesSchema = z
   .refine((nodes) => Object.keys(nodes).length > 0, 'it has no nodes')
   .refine((nodes) => Object.keys(nodes).length <= MOST_NODES, `it has more than ${MOST_NODES} nodes`);
 
-/** A workflow file. This is a stored format, since each task keeps the workflow that it started with. */
-export const workflowSchema = z.strictObject({
+const shape = z.strictObject({
   description: z.string().optional(),
   /** Each variable's first value. */
   variables: z.record(name, z.json()).default({}),
@@ -36,7 +36,12 @@ export const workflowSchema = z.strictObject({
 });
 
 /** A workflow as it is written. */
-export type WorkflowOptions = z.input<typeof workflowSchema>;
+export type WorkflowOptions = z.input<typeof shape>;
+
+/** A workflow file. This is a stored format, since each task keeps the workflow that it started with. */
+export const workflowSchema = z
+  .custom<WorkflowOptions>((written) => !isTooDeep(written), `it is nested more than ${MOST_NESTING} deep`)
+  .pipe(shape);
 
 /** A workflow with its expressions parsed. */
 export type Definition = Omit<z.output<typeof workflowSchema>, 'nodes'> & { nodes: Record<string, Node> };

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../../base/error.js';
 import { isJsonObject, type Json } from '../../base/json.js';
-import { textOf } from '../message.js';
+import { plainText } from '../message.js';
 import { Formula, type Lookup, parseExpression, readExpression } from './expression.js';
 
 const json = z.json() as z.ZodType<Json, Json>;
@@ -42,11 +42,13 @@ function parseText(text: string): Formula {
     at = closer.lastIndex;
   }
   if (at < text.length) parts.push(constant(text.slice(at)));
-  return combined(text, parts, (values) => (values.length === 1 ? (values[0] as Json) : values.map(textOf).join('')));
+  return combined(text, parts, (values) =>
+    values.length === 1 ? (values[0] as Json) : values.map(plainText).join(''),
+  );
 }
 
 function constant(value: Json): Formula {
-  return new Formula(textOf(value), new Set(), () => value);
+  return new Formula(plainText(value), new Set(), () => value);
 }
 
 function combined(source: string, parts: Formula[], join: (values: Json[]) => Json): Formula {

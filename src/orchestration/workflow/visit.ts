@@ -2,7 +2,7 @@ import { type Failure, ReachError } from '../../base/error.js';
 import type { Json, JsonObject } from '../../base/json.js';
 import type { StoredEvent } from '../../journal/events.js';
 import { definitionChanged, type Run } from '../../task/run.js';
-import { contained, textOf } from '../message.js';
+import { contained, plainText } from '../message.js';
 import type { Team } from '../team.js';
 import { getConfirmation, reasonToConfirm } from './confirm.js';
 import type { Lookup } from './expression.js';
@@ -104,7 +104,7 @@ function visitOf(run: Run, node: Node, frame: Frame, seq: number): Visit {
     run,
     team: frame.team,
     value: (formula) => formula.evaluate(lookup),
-    text: (formula) => textOf(formula.evaluate(lookup)),
+    text: (formula) => plainText(formula.evaluate(lookup)),
     holds: (key, condition, locals) => run.step(key, () => Boolean(condition.evaluate(lookupOf(within(locals))))),
     body(key, locals, apart): Promise<Json> {
       const round = run.branch(key);
@@ -129,7 +129,7 @@ function changesOf({ set }: Node, lookup: Lookup): JsonObject | undefined {
 
 /** Each value of a variable is recorded whole, so one that doubles in a loop would soon fill the store. */
 function storable(name: string, value: Json): Json {
-  if (textOf(value).length <= LARGEST_VARIABLE) return value;
+  if (plainText(value).length <= LARGEST_VARIABLE) return value;
   const message = `The variable "${name}" would be over ${LARGEST_VARIABLE} characters.`;
   throw new ReachError({ code: 'expression_failed', message, hint: 'Keep less in it, or write it to a file.' });
 }

@@ -1,7 +1,7 @@
 import { type Failure, ReachError } from '../../base/error.js';
 import { isJsonObject, type Json } from '../../base/json.js';
 import type { Run } from '../../task/run.js';
-import { textOf } from '../message.js';
+import { plainText } from '../message.js';
 import { layoutOf, type Stage } from './layout.js';
 import type { Node } from './node.js';
 import { type Frame, visitNode } from './visit.js';
@@ -54,5 +54,7 @@ export async function walk(run: Run, nodes: Record<string, Node>, outer: Frame):
 function together(outputs: Json[]): Json {
   const given = outputs.filter((output) => output !== null);
   if (given.length <= 1) return given[0] ?? null;
-  return given.every(isJsonObject) ? Object.fromEntries(given.flatMap(Object.entries)) : given.map(textOf).join('\n\n');
+  return given.every(isJsonObject)
+    ? Object.fromEntries(given.flatMap(Object.entries))
+    : given.map(plainText).join('\n\n');
 }
