@@ -3,6 +3,7 @@ import { head } from '../base/text.js';
 import { within } from '../base/within.js';
 import type { Memory, MemoryFilter, MemoryStore, Probe } from '../store/memory-store.js';
 import { BATCH, type Embeddings } from './embedders/embeddings.js';
+import { SENTENCE_END } from './learning/statements.js';
 import { sum } from './retrieval/fusion.js';
 import { gather } from './retrieval/gather.js';
 import { periodIn } from './retrieval/period.js';
@@ -24,6 +25,8 @@ export interface Lookup {
   filter?: MemoryFilter;
   /** A date in the query says nothing of when the texts were stored, as with documents. */
   timeless?: boolean;
+  /** A text that is plainly about one sentence of the query counts as related. */
+  bySentence?: boolean;
   /** A task is waiting, so a slow embedder is given up on in favour of keywords. */
   hurried?: boolean;
 }
@@ -127,7 +130,8 @@ export class Finder {
     const frequencies = terms.map((_, term) => sum(answers.map((answer) => answer.frequencies[term] ?? 0)));
     const total = sum(answers.map((answer) => answer.total));
     const candidates = answers.flatMap((answer) => answer.candidates);
-    const ranked = rank({ text: query, terms, frequencies, total, period, now: now.getTime() }, candidates);
+    const sentences = lookup.bySentence ? query.split(SENTENCE_END).map(termsOf) : undefined;
+    const ranked = rank({ text: query, terms, sentences, frequencies, total, period, now: now.getTime() }, candidates);
     const found = ranked.slice(0, limit).map((entry) => this.#toFound(entry));
     return { found, whole: !this.#embeddings || caughtUp?.every(Boolean) === true };
   }

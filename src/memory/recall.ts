@@ -19,11 +19,15 @@ const LONGEST_RECALLED = 1_000;
 const REFERS_TO_PAST =
   /\b(?:earlier|previous(?:ly)?|last (?:time|night|week|month|year)|yesterday|the other day|ago|(?:you|do you) (?:remember|recall)|(?:I|we|you) (?:said|told|mentioned|discussed|talked|decided|asked|gave|found|collected)|did (?:I|we|you))\b|上次|上回|之前|以前|先前|昨天|前天|上个?(?:周|星期|月)|去年|记得|[说提聊讲]过/i;
 
-/** Picks what a task is told at its start from what a search found. */
-export function worthTelling(found: Found[], { input, thread }: Pick<Submission, 'input' | 'thread'>): Found[] {
+/** Picks what a task is told at its start from what a search found. Its thread still holds what was said `since`. */
+export function worthTelling(
+  found: Found[],
+  { input, thread }: Pick<Submission, 'input' | 'thread'>,
+  since: number,
+): Found[] {
   if (REFERS_TO_PAST.test(input)) return found.slice(0, COUNT_FOR_THE_PAST);
   const isInThread = (memory: Found): boolean =>
-    thread !== undefined && memory.thread === thread && memory.kind !== 'note';
+    thread !== undefined && memory.thread === thread && memory.kind !== 'note' && memory.at >= since;
   // "I am allergic to nuts" bears on requests that it does not resemble. An old task's summary does not.
   const mayBear = ({ kind, tainted, related }: Found): boolean =>
     related || (!tainted && (kind === 'fact' || kind === 'note'));

@@ -30,6 +30,8 @@ export interface Reader {
   memory: AgentMemory | undefined;
   /** Which of the user's memories it works with. */
   within: Order['within'];
+  /** Seconds of silence after which its threads start afresh. */
+  threadTtl: number | undefined;
   /** Whether both the agent and the task's user may read a collection. */
   reads(collection: Collection): boolean;
 }
@@ -72,7 +74,8 @@ export class MemoryServices {
       reader.memory ? this.#recall(run, reader, input, CONSIDERED) : [],
       this.consult(reader, input, PASSAGES_AT_START),
     ]);
-    const memories = worthTelling(found, { input, thread: run.task.thread });
+    const heldSince = Date.now() - (reader.threadTtl ?? Number.POSITIVE_INFINITY) * 1000;
+    const memories = worthTelling(found, { input, thread: run.task.thread }, heldSince);
     const related = passages.filter((passage) => passage.related);
     const parts = [
       memories.length > 0 && memoriesText(memories),

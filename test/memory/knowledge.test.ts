@@ -260,3 +260,15 @@ test('the command line adds, lists, searches and removes', async () => {
     'unknown_collection',
   );
 });
+
+test('a passage about one sentence of the input is told, under its title once, and a stray word brings none', async () => {
+  const { reach, model, folder } = await scriptedRuntime(['好'], { agent: { knowledge: ['c'] } });
+  const file = join(folder, '退货政策.md');
+  writeFileSync(file, '# 退货政策\n## 期限\n七天内可以退货。Thanks!');
+  await reach.knowledge.add({ collection: 'c', sources: [file] });
+  await reach.run({ input: '几天内可以退货？我之前说过住在哪里？请顺便告诉我明早北京的气温和风力。' });
+  await reach.run({ input: 'Plan a walking tour of Rome for next spring. Thanks!' });
+  const [about, stray] = model.requests.map(({ messages }) => messages[0].text);
+  expect(about).toContain('\n退货政策 > 期限\n七天内');
+  expect(stray).not.toContain('退货');
+});

@@ -173,6 +173,15 @@ describe('after a task', () => {
     expect(await reader.kept()).toEqual([]);
   });
 
+  test('a fact is recalled on its own thread once that has started afresh', async () => {
+    const { reach, model } = await learner({ agent: { context: { threadTtl: 0.01 } } });
+    await reach.run({ input: 'I am allergic to nuts.', thread: 't' });
+    const endedAt = Date.now();
+    await expect.poll(() => Date.now() - endedAt).toBeGreaterThan(20);
+    await reach.run({ input: 'Find a cake recipe with nuts', thread: 't' });
+    expect(model.requests.at(-1).messages[0].text).toContain('the user said: I am allergic to nuts.');
+  });
+
   test("one that cannot be stored does not hold up another user's", async () => {
     vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
     onTestFinished(() => void vi.restoreAllMocks());

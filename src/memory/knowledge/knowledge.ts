@@ -106,7 +106,7 @@ export class Knowledge {
     if (hot) return structuredClone(hot);
 
     const scopes = collections.map(({ name }) => collectionScope(name));
-    const { found, whole } = await this.#finder.search(scopes, { ...lookup, timeless: true });
+    const { found, whole } = await this.#finder.search(scopes, { ...lookup, timeless: true, bySentence: true });
     const passages = found.map(({ text, source, score, related }) => ({ text, source, score, related }));
     if (whole && limit <= MOST_CACHED_RESULTS) this.#hot.set(key, structuredClone(passages));
     return passages;

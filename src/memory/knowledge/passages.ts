@@ -20,7 +20,9 @@ interface Section {
 /** Cuts a document into passages. Each starts with the headings above it, so that it makes sense alone. */
 export function passagesOf(title: string, text: string): string[] {
   return sectionsOf(text).flatMap(({ headings, lines }) => {
-    const trail = [...new Set([title, ...headings])].filter(Boolean).map((each) => excerpt(each, LONGEST_HEADING));
+    // A file is often named after its first heading.
+    const named = headings[0] === title.replace(/\.\w+$/, '') ? headings : [title, ...headings];
+    const trail = [...new Set(named)].filter(Boolean).map((each) => excerpt(each, LONGEST_HEADING));
     const bodies = pack(lines.join('\n'), 0).map((body) => body.trim());
     return bodies.filter(Boolean).map((body) => `${trail.join(' > ')}\n${body}`);
   });

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../base/json.js';
+import { isJsonObject, type Json, textOf } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
 import type { StoredEvent, Summary as TurnsSummary } from '../../journal/events.js';
 import type { Ending, Submission } from '../../journal/task.js';
@@ -105,7 +105,7 @@ function exchangeText({ question, answer }: Exchange): string {
 /** A failure's message may quote a tool, so only its code is kept. */
 function answerOf(ending: Ending): string {
   if (ending.status === 'failed') return `Not finished (${ending.failure.code}).`;
-  return typeof ending.output === 'string' ? ending.output : JSON.stringify(ending.output);
+  return textOf(ending.output);
 }
 
 function filesWritten(events: readonly StoredEvent[]): string[] {

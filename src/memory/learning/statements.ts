@@ -11,7 +11,8 @@ const LONGEST_STATEMENT = 400;
 /** A longer message is mostly something pasted, in which "I" is someone else. */
 const LONGEST_OWN_MESSAGE = 2_000;
 
-const SENTENCE_END = /(?<=[。！？])|(?<=[.!?])(?<!\b(?:Mr|Mrs|Ms|Dr|St|[A-Za-z])\.)\s+|\n+/;
+/** Where a text splits into sentences. */
+export const SENTENCE_END = /(?<=[。！？])|(?<=[.!?])(?<!\b(?:Mr|Mrs|Ms|Dr|St|[A-Za-z])\.)\s+|\n+/;
 /** Where someone else's words begin: a fence, a quote, a rule, a mail's header, or what follows "Translate this:". */
 const PASTED =
   /```|^\s*(?:>|-{3,}|From:)|(?:\b(?:translate|summari[sz]e|proofread|rewrite|reply to|below|following|wrote|says?|said)\b|翻译|总结|润色|回复|如下|以下|说)[^\n:：]{0,60}[:：](?!\/)/im;

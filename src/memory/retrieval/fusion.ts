@@ -5,6 +5,8 @@ export interface TermStatistics {
   frequencies: readonly number[];
   /** How many texts there are. */
   total: number;
+  /** The terms of each of the query's sentences, where a text need answer only one of them. */
+  sentences?: readonly (readonly string[])[];
 }
 
 /** A text that may answer a query. */
@@ -24,7 +26,7 @@ export interface Match {
   meaning: number;
   /** Both together, from 0 to 1. */
   relevance: number;
-  /** The share of the query that the text holds, rare terms counting most. It does not depend on the rivals. */
+  /** The share of the query or of a sentence that the text holds, rare terms counting most. Rivals do not change it. */
   coverage: number;
 }
 
@@ -33,14 +35,18 @@ const SATURATION = 1.2;
 const LENGTH_PENALTY = 0.4;
 /** Keywords have their full say against vectors only if some text holds this share of the query, not one stray term. */
 const CONVINCING_COVERAGE = 0.5;
+/** One word is the whole of "Thanks!", and does not make a text its answer. */
+const LEAST_SHARED_TERMS = 2;
 /** Keeps a trifling difference between a few similar texts from being stretched over the whole scale. */
 const LEAST_SPREAD = 0.1;
 
 /** Scores texts by keywords and by meaning. Scores are fused rather than ranks, so a clear winner stays clear. */
 export function fuse(statistics: TermStatistics, contenders: readonly Contender[]): Match[] {
-  const { frequencies, total } = statistics;
+  const { terms, frequencies, total } = statistics;
+  const everything = terms.map((_, place) => place);
+  const sentences = (statistics.sentences ?? []).map((own) => everything.filter((at) => own.includes(terms[at] ?? '')));
   const rarities = frequencies.map((frequency) => rarity(frequency, total));
-  const scores = bm25(statistics.terms, rarities, contenders);
+  const scores = bm25(terms, rarities, contenders);
   const meaningOf = meaningScale(contenders);
   const whole = sum(rarities) || 1;
   const hasVectors = contenders.some(({ similarity }) => similarity !== undefined);
@@ -52,7 +58,8 @@ export function fuse(statistics: TermStatistics, contenders: readonly Contender[
     const keywords = sum(byTerm);
     const similarity = contenders[index]?.similarity;
     const meaning = similarity === undefined ? keywords : meaningOf(similarity);
-    const coverage = sum(rarities.filter((_, term) => score[term])) / whole;
+    const answered = sentences.filter((places) => places.filter((place) => score[place]).length >= LEAST_SHARED_TERMS);
+    const coverage = largest([everything, ...answered].map((places) => shareHeld(places, rarities, score)));
     return { byTerm, keywords, meaning, relevance: (keywords + Math.max(meaning, 0)) / 2, coverage };
   });
 }
@@ -64,6 +71,12 @@ export function sum(numbers: readonly number[]): number {
 
 function largest(numbers: readonly number[]): number {
   return numbers.reduce((most, number) => Math.max(most, number), 0);
+}
+
+/** How much of some of the query's terms, given by their places, a text holds. */
+function shareHeld(places: number[], rarities: number[], score: number[]): number {
+  const weight = (among: number[]): number => sum(among.map((place) => rarities[place] ?? 0));
+  return weight(places.filter((place) => score[place])) / (weight(places) || 1);
 }
 
 /** Unlike BM25's own, it never nears zero, where small differences between common terms would become large ratios. */
