@@ -126,6 +126,7 @@ export class MemoryPart {
       );
     return {
       memory: chain.at(-1)?.memory,
+      threadTtl: agents.configs.get(grant.agent)?.context.threadTtl,
       within: {
         agent: chain.find(({ memory }) => memory?.scope === 'agent')?.agent,
         // No thread has an empty name, so a task without one shares nothing at this scope.
