@@ -1,11 +1,11 @@
-import { isJsonObject, type Json, type JsonObject } from '../../base/json.js';
+import { isJsonObject, type Json, type JsonObject, textOf } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
 import { sourceText } from '../../documents/decode.js';
 import { statusError } from '../../tools/web/fetch.js';
 import { failedRequest } from '../../tools/web/http-request.js';
 import type { Setting } from './execute.js';
 import { dataOf } from './output.js';
-import { type Endpoint, fill, formOf, textOf, urlOf } from './template.js';
+import { type Endpoint, fill, formOf, urlOf } from './template.js';
 
 const FORM = /x-www-form-urlencoded/i;
 

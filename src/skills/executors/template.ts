@@ -1,5 +1,5 @@
 import { ReachError } from '../../base/error.js';
-import { isJsonObject, type Json, type JsonObject } from '../../base/json.js';
+import { isJsonObject, type Json, type JsonObject, textOf } from '../../base/json.js';
 import { leavesOf } from '../../gate/leaves.js';
 import type { Assessment } from '../../gate/tool.js';
 import type { Declared } from '../folders/manifest.js';
@@ -35,11 +35,6 @@ export function fill(
   if (typeof template !== 'string') return template;
   const name = ONLY_PLACEHOLDER.exec(template)?.[1];
   return name ? values[name] : template.replace(PLACEHOLDER, (_, each) => escaped(textOf(values[each])));
-}
-
-/** A value as it goes into a text. */
-export function textOf(value: Json | undefined): string {
-  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
 }
 
 /** Fields in the form of a query. A list repeats its key. */

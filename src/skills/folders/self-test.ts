@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Failure, failureOf } from '../../base/error.js';
-import { isJsonObject, type Json, parseJson, toJson } from '../../base/json.js';
+import { isJsonObject, type Json, parseJson, textOf, toJson } from '../../base/json.js';
 import { excerpt } from '../../base/text.js';
 import { checkerOf } from '../../gate/schema.js';
 import { Secrets } from '../../gate/secrets.js';
@@ -114,7 +114,7 @@ function stubbedWorld({ secrets }: Declared, { stub }: TestCase, observed: Obser
     observed.request = request;
     return { status: stub.status, body: stub.body ?? '' };
   };
-  const text = typeof stub?.body === 'string' ? stub.body : JSON.stringify(stub?.body ?? '');
+  const text = textOf(stub?.body ?? '');
   return {
     secrets: Object.fromEntries(secrets.map((name) => [name, `stub-${name}`])),
     stub: stub && { status: stub.status, text },
@@ -135,8 +135,7 @@ function mismatch(test: TestCase, { data, error, request }: Observed): string | 
   if (!holds(request, test.request))
     return `expected it to send ${shown(test.request)}, but it sent ${shown(request)}.`;
   if (!holds(data, test.expect)) return `expected ${shown(test.expect)}, got ${shown(data)}.`;
-  const text = typeof data === 'string' ? data : (JSON.stringify(data) ?? '');
-  return text.includes(test.contains ?? '') ? undefined : `expected ${shown(test.contains)} in ${shown(data)}.`;
+  return textOf(data).includes(test.contains ?? '') ? undefined : `expected ${shown(test.contains)} in ${shown(data)}.`;
 }
 
 /** Whether a value is the expected one, but for keys that the expectation leaves out. */
