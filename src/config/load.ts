@@ -21,6 +21,8 @@ export async function loadConfig(file?: string): Promise<Options> {
   const { YamlFile } = await import('./yaml-file.js');
   const yaml = await YamlFile.read(found);
   yaml.substitute(process.env);
+  // With no agent left, the default assistant and all its tools would take its place.
+  yaml.keepEmptyEntries('agents');
   return { ...yaml.valid(configSchema), configFile: resolve(found) };
 }
 

@@ -76,6 +76,14 @@ export class YamlFile {
     });
   }
 
+  /** Under this top-level key, takes a name with nothing after it for an entry with no settings, not for none. */
+  keepEmptyEntries(key: string): void {
+    const entries = this.#document.get(key);
+    for (const entry of isMap(entries) ? entries.items : []) {
+      if (isScalar(entry.value) && entry.value.value === null) entry.value = this.#document.createNode({});
+    }
+  }
+
   /** The file's value as it is written, once it is known to fit a schema. A key with no value counts as left out. */
   valid<S extends z.ZodType>(schema: S): z.input<S> {
     for (;;) {

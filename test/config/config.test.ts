@@ -47,6 +47,10 @@ schedules:
     expect(schedules.a).toMatchObject({ input: '42', context: { order: '1234567890123456789', count: 3 } });
   });
 
+  test('keeps an agent that has no settings', async () => {
+    expect((await loadConfig(saved('agents:\n  plain:\n'))).agents).toEqual({ plain: {} });
+  });
+
   test('drops each of many empty keys and items, and only those', async () => {
     const agents = Array.from(
       { length: 500 },

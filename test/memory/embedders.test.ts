@@ -39,6 +39,24 @@ test('a hosted model is asked in small batches, again after a refusal that may p
   expect(Math.max(...requests.map(({ input }) => input.length))).toBe(10);
 });
 
+test('one text that a hosted model refuses costs the others nothing', async () => {
+  const baseUrl = await serve(async (request, response) => {
+    const { input } = await json(request);
+    if (input.some((text) => text.includes('banned'))) return response.writeHead(400).end('DataInspectionFailed');
+    response.end(JSON.stringify({ data: (await topicEmbedder().embed(input)).map((embedding) => ({ embedding })) }));
+  });
+  const reach = await openRuntime({ providers: { own: { baseUrl } }, embedder: 'own/embed' });
+  await reach.memory.import({
+    user: 'u',
+    content: JSON.stringify([{ text: 'banned words' }, { text: 'I love espresso' }]),
+  });
+
+  expect(await reach.memory.search({ user: 'u', query: 'banned', limit: 1 })).toMatchObject([{ text: 'banned words' }]);
+  expect(await reach.memory.search({ user: 'u', query: 'drink', limit: 1 })).toMatchObject([
+    { text: 'I love espresso' },
+  ]);
+});
+
 test("a hosted model's refusal is explained without the key", async () => {
   const baseUrl = await serve((_, response) => response.writeHead(401).end('Wrong key sk-secret'));
   const embeddings = embeddingsFor({ providers: { own: { baseUrl, apiKey: 'sk-secret' } }, embedder: 'own/embed' });

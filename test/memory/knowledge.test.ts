@@ -162,6 +162,16 @@ test('a repeated query is answered from the cache until any runtime changes the 
   expect(embedded()).toBe(3);
 });
 
+test('a document that is added twice at once is indexed once', async () => {
+  const reach = await openRuntime();
+  const add = (folder) => reach.knowledge.add({ collection: 'office', sources: [folder] });
+  const folder = folderWith({ 'a.md': HANDBOOK });
+
+  const results = await Promise.all([add(folder), add(folder)]);
+
+  expect(statuses(results.flat()).sort()).toEqual(['a.md added', 'a.md unchanged']);
+});
+
 describe('an agent', () => {
   async function informed(script, agent = {}, options = {}) {
     const opened = await scriptedRuntime(script, { agent: { knowledge: ['office', 'pay'], ...agent }, ...options });

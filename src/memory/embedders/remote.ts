@@ -15,6 +15,13 @@ const RETRIES = 2;
 const FIRST_RETRY_MS = 500;
 /** Long enough for a server such as Ollama to load its model. */
 const TIMEOUT_MS = 60_000;
+const REFUSED = 400;
+const PLAIN_TEXT = 'hello';
+
+interface Answer {
+  status: number;
+  body: string;
+}
 
 // Gemini's compatible endpoint leaves out an index of 0.
 const replySchema = z.object({
@@ -51,18 +58,37 @@ export class RemoteEmbedder implements Embedder {
     // Single texts are mostly queries, which should not wait behind a bulk of documents.
     await this.#slots.acquire(texts.length === 1 ? 'one' : 'many', signal);
     try {
-      for (let attempt = 0; ; attempt++) {
-        const { status, body } = await this.#post(texts, signal);
-        const mayPass = status === 429 || status >= 500;
-        if (!mayPass || attempt === RETRIES) return this.#vectorsIn(status, body);
-        await sleep(backoffMs(attempt, FIRST_RETRY_MS), signal);
-      }
+      return await this.#vectorsOf(texts, signal);
     } finally {
       this.#slots.release();
     }
   }
 
-  async #post(input: string[], signal: AbortSignal): Promise<{ status: number; body: string }> {
+  /** A text that the provider refuses, as its moderation may, gets a vector that is near nothing. The others go on. */
+  async #vectorsOf(texts: string[], signal: AbortSignal): Promise<number[][]> {
+    const answer = await this.#ask(texts, signal);
+    if (answer.status !== REFUSED) return this.#vectorsIn(answer);
+
+    // If even this is refused, the fault is in the model's name or the request's form.
+    const [plain = []] = this.#vectorsIn(await this.#ask([PLAIN_TEXT], signal));
+    const vectors: number[][] = [];
+    for (const text of texts) {
+      const alone = texts.length === 1 ? answer : await this.#ask([text], signal);
+      vectors.push(...(alone.status === REFUSED ? [plain.map(() => 0)] : this.#vectorsIn(alone)));
+    }
+    return vectors;
+  }
+
+  async #ask(texts: string[], signal: AbortSignal): Promise<Answer> {
+    for (let attempt = 0; ; attempt++) {
+      const answer = await this.#post(texts, signal);
+      const mayPass = answer.status === 429 || answer.status >= 500;
+      if (!mayPass || attempt === RETRIES) return answer;
+      await sleep(backoffMs(attempt, FIRST_RETRY_MS), signal);
+    }
+  }
+
+  async #post(input: string[], signal: AbortSignal): Promise<Answer> {
     const { url, name, api, apiKey, keyHeader, headers } = this.#endpoint;
     const key = keyHeader ? { [keyHeader]: apiKey } : { authorization: `Bearer ${apiKey}` };
     const base = url.pathname.replace(/\/$/, '') + (api === 'google' ? '/openai' : '');
@@ -84,7 +110,7 @@ export class RemoteEmbedder implements Embedder {
     }
   }
 
-  #vectorsIn(status: number, body: string): number[][] {
+  #vectorsIn({ status, body }: Answer): number[][] {
     const { data } = replySchema.safeParse(parseJson(body)).data ?? {};
     if (status === 200 && data)
       return data.sort((left, right) => left.index - right.index).map((each) => each.embedding);

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { sep } from 'node:path';
 import { ReachError } from '../../base/error.js';
+import { Lines } from '../../base/lines.js';
 import type { Memory } from '../../store/memory-store.js';
 import type { Finder } from '../finder.js';
 import { collectionScope, memoryId } from '../identity.js';
@@ -20,6 +21,9 @@ export interface Shelved {
   passages: number;
 }
 
+/** Changes to one document take turns, or the passages of two versions would be mixed. */
+const changes = new Lines();
+
 /** Puts documents into one collection and takes them out. Any step may be cut short and done again. */
 export class Shelf {
   readonly #collection: string;
@@ -35,7 +39,15 @@ export class Shelf {
   }
 
   /** Reading is the slow part, so a document whose content has not changed is not read. */
-  async put(source: string, content: string | Uint8Array, read: () => Promise<Readable>): Promise<Shelved> {
+  put(source: string, content: string | Uint8Array, read: () => Promise<Readable>): Promise<Shelved> {
+    return changes.join(`${this.#scope} ${source}`, () => this.#put(source, content, read));
+  }
+
+  remove(source: string): Promise<Shelved> {
+    return changes.join(`${this.#scope} ${source}`, () => this.#remove(source));
+  }
+
+  async #put(source: string, content: string | Uint8Array, read: () => Promise<Readable>): Promise<Shelved> {
     const digest = createHash('sha256').update(content).digest('hex');
     const known = await this.#catalogue.document(this.#collection, source);
     if (known?.digest === digest) return { source, status: 'unchanged', passages: known.passages };
@@ -60,7 +72,7 @@ export class Shelf {
     return { source, status: known ? 'updated' : 'added', passages: passages.length };
   }
 
-  async remove(source: string): Promise<Shelved> {
+  async #remove(source: string): Promise<Shelved> {
     const known = await this.#catalogue.document(this.#collection, source);
     if (known) await this.#catalogue.record(this.#collection, { ...known, digest: '' });
     const passages = await this.#finder.remove(this.#scope, { thread: source });
