@@ -57,11 +57,16 @@ function forEachSize(name, make) {
   return Promise.all(sizes.map((size, at) => make(join(scratch, `${name}-${size}`), size, at)));
 }
 
+/** The cost of each job, on each project. */
 async function measure(way, projects) {
   console.error(`Measuring ${way}…`);
   const profile = values.profile && resolve(values.profile, way);
   const execArgv = ['library', 'sdk', 'postgres'].includes(way) ? profiled(profile) : [];
-  return (await start('measure', { way, jobs, projects, profile }, execArgv)).message;
+  const costs = [];
+  for (const project of projects) {
+    costs.push((await start('measure', { way, jobs, profile, ...project }, execArgv)).message);
+  }
+  return costs;
 }
 
 async function measureOnSqlite(way, seeded) {
@@ -84,16 +89,17 @@ const short = (figure) => (figure < 10 ? figure.toPrecision(2) : figure.toFixed(
 
 /** Milliseconds in a column that others are compared with, and a ratio in those. In brackets, large over usual. */
 function cell(figures, way, job) {
-  const figure = figures[way][job];
-  if (!figure) return '';
-  const base = figures[WAYS[way].base]?.[job];
-  const cost = base ? `×${short(figure.cost / base.cost)}` : `${short(figure.cost)} ms`;
-  return figure.growth ? `${cost} (${short(figure.growth)})` : cost;
+  const [usual, large] = figures[way];
+  if (usual[job] === undefined) return '';
+  const base = figures[WAYS[way].base]?.[0][job];
+  const cost = base ? `×${short(usual[job] / base)}` : `${short(usual[job])} ms`;
+  const growth = FEATURES[job] ? large[job] / usual[job] : job !== 'task' && usual[job] / usual.task;
+  return growth ? `${cost} (${short(growth)})` : cost;
 }
 
 function printTable(figures, heading, rows) {
   const listed = Object.keys(rows).filter((job) => jobs.includes(job));
-  const columns = Object.keys(figures).filter((way) => WAYS[way].title && listed.some((job) => figures[way][job]));
+  const columns = Object.keys(figures).filter((way) => WAYS[way].title && listed.some((job) => figures[way][0][job]));
   if (columns.length === 0) return;
   const lines = [
     [heading, ...columns.map((way) => WAYS[way].title)],

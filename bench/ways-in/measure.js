@@ -1,15 +1,15 @@
-// Measures the jobs through one way, in a fresh process. Started by bench/ways-in.js.
+// Measures the jobs through one way on one project, in a fresh process, and sends the CPU of each. Started by bench/ways-in.js.
 // A way is `{ cpuMs(), close() }` with a method for each job that it offers.
 import { strict as assert } from 'node:assert';
 import { randomUUID } from 'node:crypto';
 import { batch, cli, loop, script } from './commands.js';
-import { FEATURES, inputOf, LANES, prose, TASKS } from './jobs.js';
+import { FEATURES, inputOf, LANES, prose, TASKS, USUAL } from './jobs.js';
 import { library } from './library.js';
 import { a2a, chat, http, mcp } from './served.js';
 
 const OPEN = { library, http, chat, a2a, mcp, sdk: library, postgres: library, script, cli, loop, batch };
 
-const { way: name, jobs, projects, profile } = JSON.parse(process.argv[2]);
+const { way: name, jobs, config, size, id, profile } = JSON.parse(process.argv[2]);
 
 /** The CPU of one of the things that `round` does. It is the lesser of two rounds, since the first also warms up. */
 async function costOf(way, count, round) {
@@ -43,35 +43,30 @@ async function runTasks(way, shape, count) {
   return started;
 }
 
-async function measureTasks(way, figures) {
-  const offered = jobs.filter((job) => TASKS[job] && (way.task || TASKS[job].shape.turns === 1));
-  // Hot code takes some hundreds of tasks to be compiled.
-  if (offered.length > 0 && !way.startsAfresh) await runTasks(way, TASKS.task.shape, 240);
-  for (const job of offered) {
-    const { count, shape } = TASKS[job];
-    const cost = await costOf(way, count, (tasks) => runTasks(way, shape, tasks));
-    figures[job] = { cost, growth: figures.task && cost / figures.task.cost };
-  }
-}
-
-async function measureFeatures(way, figures, size, id) {
+async function measureFeatures(way, costs) {
   for (const job of jobs.filter((each) => FEATURES[each] && way[each])) {
     const { count, run } = FEATURES[job];
-    const cost = await costOf(way, Math.ceil(count / Math.sqrt(size)), async (times) => {
+    costs[job] = await costOf(way, Math.ceil(count / Math.sqrt(size)), async (times) => {
       for (let done = 0; done < times; done++) await run(way[job], size, id);
       return times;
     });
-    if (size === 1) figures[job] = { cost };
-    else figures[job].growth = cost / figures[job].cost;
   }
 }
 
-const figures = {};
-for (const { config, size, id } of projects) {
-  const way = await OPEN[name](config, profile);
-  // The features come first, while the store has its known size.
-  if (name !== 'sdk') await measureFeatures(way, figures, size, id);
-  if (size === 1) await measureTasks(way, figures);
-  await way.close();
+async function measureTasks(way, costs) {
+  const offered = jobs.filter((job) => TASKS[job] && (way.task || TASKS[job].shape.turns === 1));
+  // Hot code takes some hundreds of tasks to be compiled. The usual task, which all are set against, comes last.
+  if (offered.length > 0 && !way.startsAfresh) await runTasks(way, USUAL, 240);
+  for (const job of offered.toReversed()) {
+    const { count, shape } = TASKS[job];
+    costs[job] = await costOf(way, count, (tasks) => runTasks(way, shape, tasks));
+  }
 }
-process.send(figures, () => process.exit());
+
+const way = await OPEN[name](config, profile);
+const costs = {};
+// The features come first, while the store has its known size. None of them depends on how the model is reached.
+if (name !== 'sdk') await measureFeatures(way, costs);
+if (size === 1) await measureTasks(way, costs);
+await way.close();
+process.send(costs, () => process.exit());
