@@ -186,3 +186,18 @@ test('markup from a user, a model or a tool stays text, and no image is fetched'
   expect(await page.evaluate(() => window.ran)).toBeUndefined();
   expect(fetched.filter((address) => address.includes('seen'))).toEqual([]);
 });
+
+test('a shared thread is listed once, and says who reads it', async (test) => {
+  const { url, reach, userOf } = await served(() => 'Noted.');
+  const { id } = await reach.threads.share({ title: 'Launch plan', members: ['wu'] }, { user: 'lin' });
+  await reach.run({ input: 'Friday', user: 'wu', thread: id });
+  await reach.run({ input: 'Mine', user: 'lin', thread: 'own' });
+  const page = await openConsole(test, url, { key: (await userOf('lin')).key });
+  const threads = page.getByRole('navigation', { name: 'Conversations' }).getByRole('link');
+  await threads.getByText('Launch plan').click();
+
+  await sees(page, 'Shared: lin, wu');
+  await sees(page, 'Noted.');
+  await sees(page, 'Mine');
+  expect(await threads.count()).toBe(3);
+});
