@@ -9,7 +9,7 @@ const { version, description } = createRequire(import.meta.url)('../../package.j
 const program = new Command('reach')
   .description(description)
   .version(version)
-  .option('--config <file>', 'the config file (default: reach.yaml, if there is one)')
+  .option('--config <file>', 'a YAML file, or a JS or TS module (default: reach.yaml, if there is one)')
   .option('--json', 'print one JSON value on stdout')
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: () => {} })

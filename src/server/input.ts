@@ -2,11 +2,11 @@ import type { Context } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { z } from 'zod';
 import { messageOf } from '../base/error.js';
+import { isTooDeep, MOST_NESTING } from '../base/nesting.js';
 import { parse } from '../config/parse.js';
 import { ReachError } from '../index.js';
 import { identifier } from '../runtime/request.js';
 
-const MOST_NESTING = 64;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Parses a part of a request, or throws `invalid_request`. */
@@ -42,7 +42,7 @@ export async function readJson(context: Context, maxBytes: number): Promise<unkn
   if (length === undefined) await bodyLimit({ maxSize: maxBytes, onError: refuse })(context, async () => {});
 
   const body = await parseBody(context);
-  if (!isDeeperThan(body, MOST_NESTING)) return body;
+  if (!isTooDeep(body)) return body;
   throw invalid(`The body is nested more than ${MOST_NESTING} levels deep.`, 'Send flatter JSON.');
 }
 
@@ -53,11 +53,6 @@ async function parseBody(context: Context): Promise<unknown> {
     const message = `The body is not JSON in UTF-8: ${messageOf(error)}`;
     throw new ReachError({ code: 'invalid_json', message, hint: 'Send JSON, encoded as UTF-8.' });
   }
-}
-
-function isDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
 }
 
 /** The error for a request that cannot be understood. */

@@ -100,3 +100,9 @@ test('a table lines up wide characters and keeps each cell on its line', () => {
 
   expect(table(rows, columns, '')).toBe('NAME    NOTE\n研究员  one two\na       \\u001b');
 });
+
+test('a key with a role that the policy lacks is made with a warning', async () => {
+  const { reach } = await cliProject({ config: { policy: { roles: { 客服: { tools: ['*'] } } } } });
+  const { status, stderr } = await reach('keys', 'create', '--user', 'lin', '--role', '客户', '客服', 'admin');
+  expect([status, stderr.match(/Warning.*/g)]).toEqual([0, [expect.stringMatching(/"客户".*has: 客服/)]]);
+});

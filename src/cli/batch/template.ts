@@ -1,3 +1,4 @@
+import { textOf } from '../../base/json.js';
 import { type Json, type JsonObject, ReachError } from '../../index.js';
 
 const PLACEHOLDER = /\{\{\s*([^{}\s](?:[^{}]*[^{}\s])?)\s*\}\}/g;
@@ -19,7 +20,7 @@ export function fill(prompt: string, values: JsonObject): string {
   const filled = prompt.replace(PLACEHOLDER, (_, name: string) => {
     const value = Object.hasOwn(values, name) ? values[name] : byKey.get(nameKey(name));
     if (value === undefined) throw badRow(`It has no "${name}".`);
-    const text = textOf(value);
+    const text = cellText(value);
     isEmpty &&= text.trim() === '';
     return text;
   });
@@ -27,10 +28,9 @@ export function fill(prompt: string, values: JsonObject): string {
   return filled;
 }
 
-/** A value as a prompt or a cell holds it. */
-export function textOf(value: Json | undefined): string {
-  if (value === undefined || value === null) return '';
-  return typeof value === 'string' ? value : JSON.stringify(value);
+/** A value as a prompt or a cell holds it, where null is nothing. */
+export function cellText(value: Json | undefined): string {
+  return textOf(value ?? '');
 }
 
 /** The error for a row that cannot become a task. */

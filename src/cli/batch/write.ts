@@ -4,7 +4,7 @@ import { messageOf } from '../../base/error.js';
 import { type Json, type JsonObject, ReachError, type TaskStatus } from '../../index.js';
 import { isJsonLines } from './read.js';
 import type { Table } from './table.js';
-import { nameKey, textOf } from './template.js';
+import { cellText, nameKey } from './template.js';
 
 const ADDED = ['output', 'status', 'error', 'task'] as const;
 const NUMBER = /^[+-]?\d[\d.,]*%?$/;
@@ -49,7 +49,7 @@ function jsonOf(file: string, records: JsonObject[]): string {
 
 /** Excel needs the byte order mark to read UTF-8. Every cell is quoted, in case it splits on another delimiter. */
 function csvOf(columns: string[], records: JsonObject[], delimiter: string): string {
-  const rows = [columns, ...records.map((record) => columns.map((name) => textOf(record[name])))];
+  const rows = [columns, ...records.map((record) => columns.map((name) => cellText(record[name])))];
   const cells = rows.map((row) => row.map((text) => (FORMULA.test(text) && !NUMBER.test(text) ? `'${text}` : text)));
   return stringify(cells, { delimiter, bom: true, quoted: true, record_delimiter: 'windows' });
 }

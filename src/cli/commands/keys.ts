@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { loadConfig } from '../../index.js';
 import { table, timeText } from '../format.js';
 import { safeLine } from '../safe-text.js';
 import { type RuntimeSession, withRuntime } from '../session.js';
@@ -47,7 +48,18 @@ async function create(session: RuntimeSession<KeyOptions>): Promise<void> {
   const { user, role: roles, domain: domains, backend, name } = session.options;
   const key = await session.reach.keys.create({ user, roles, domains, backend, name });
   session.screen.note(`Made the key ${key.id} for ${safeLine(user)}. Its secret is shown this once.`);
+  await warnOfUnknownRoles(session, key.roles);
   session.print(key, key.secret);
+}
+
+/** Only a warning, since a role may serve just to approve calls, or be added to the policy later. */
+async function warnOfUnknownRoles({ options, screen }: RuntimeSession, roles: string[]): Promise<void> {
+  const known = (await loadConfig(options.config)).policy?.roles;
+  if (!known) return;
+  for (const role of roles.filter((each) => each !== 'admin' && !Object.hasOwn(known, each))) {
+    const names = Object.keys(known).join(', ');
+    screen.note(safeLine(`Warning: the role "${role}" grants no tool or domain. \`policy.roles\` has: ${names}.`));
+  }
 }
 
 async function revoke(session: RuntimeSession, id: string): Promise<void> {

@@ -53,5 +53,9 @@ function resultLines({ name: skill, results }: SkillReport): string[] {
 async function create(session: RuntimeSession, name: string): Promise<void> {
   const folder = await session.reach.skills.create(name);
   const next = session.commandLine(`skills test ${shellWord(name)}`);
-  session.print({ name, folder }, `Made ${safeLine(folder)}. Edit it, then run: ${next}`);
+  const lines = [
+    `Made ${folder}. Edit it, then run: ${next}`,
+    `An agent that lists its \`tools\` gets it once you add "${name}" to that list.`,
+  ];
+  session.print({ name, folder }, lines.map(safeLine).join('\n'));
 }

@@ -29,11 +29,11 @@ export function define(tools: Command): void {
 }
 
 async function list(session: RuntimeSession<Actor>): Promise<void> {
-  printTools(session, await session.reach.tools.list({ agent: session.options.agent }));
+  printTools(session, await session.reach.tools.list({ agent: session.options.agent }), 'There are no tools.');
 }
 
 async function search(session: RuntimeSession<Actor>, query: string): Promise<void> {
-  printTools(session, await session.reach.tools.search(query, { agent: session.options.agent }));
+  printTools(session, await session.reach.tools.search(query, { agent: session.options.agent }), 'No tool matches.');
 }
 
 async function servers(session: RuntimeSession): Promise<void> {
@@ -56,11 +56,11 @@ async function login(session: RuntimeSession, name: string): Promise<void> {
   session.print(server, `Logged in.${problemsText([server])}`);
 }
 
-function printTools(session: RuntimeSession, items: ToolInfo[]): void {
+function printTools(session: RuntimeSession, items: ToolInfo[], empty: string): void {
   const text = table(
     items,
     { NAME: (tool) => tool.name, DESCRIPTION: (tool) => excerpt(tool.description, 100) },
-    'There are no tools.',
+    empty,
   );
   session.print({ items, next: null }, text);
 }
