@@ -55,5 +55,5 @@ export async function reply({ reach, caller }: Asking, pending: Pending, text: s
 
 /** The `seq` of a task's latest event, from which to watch only what is new. */
 export async function latestSeq(handle: TaskHandle): Promise<number> {
-  return (await handle.journal()).length;
+  return (await handle.milestones()).at(-1)?.seq ?? 0;
 }

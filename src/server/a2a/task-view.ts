@@ -31,19 +31,20 @@ export async function viewOf(
   historyLength: number = Number.POSITIVE_INFINITY,
 ): Promise<{ view: TaskView; task: Task; seq: number }> {
   // The journal comes first, so that whoever watches from `seq` may see a change twice but never misses one.
-  const events = await handle.journal();
+  const events = await handle.milestones();
   const task = await handle.get();
+  const { seq = 0, at = 0 } = events.at(-1) ?? {};
   const ids = { taskId: task.id, contextId: task.thread ?? task.id };
   const history = events.flatMap((event) => saidIn(event, ids));
   const view = {
     id: task.id,
     contextId: ids.contextId,
-    status: { ...statusOf(task, ids, events.length), timestamp: new Date(events.at(-1)?.at ?? 0).toISOString() },
+    status: { ...statusOf(task, ids, seq), timestamp: new Date(at).toISOString() },
     artifacts: task.status === 'completed' ? [artifactOf(task.output)] : [],
     history: history.slice(Math.max(0, history.length - historyLength)),
     metadata: { agent: task.agent },
   };
-  return { view, task, seq: events.length };
+  return { view, task, seq };
 }
 
 /** A task's output, or a piece of it, as its one artifact. */
