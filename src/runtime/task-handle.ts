@@ -50,6 +50,11 @@ export class TaskHandle<Output = Json> {
     return this.#parts.store.journals.read(this.id);
   }
 
+  /** @internal The `task.*` events, the answers and the last event, of a task that is known to exist. */
+  milestones(): Promise<StoredEvent[]> {
+    return this.#parts.store.journals.milestones(this.id);
+  }
+
   /** The journal as a tree of agents, model calls and tools. */
   async trace(actor: Actor = {}): Promise<Span> {
     return (await import('../journal/trace.js')).traceOf(await this.journal(actor));

@@ -49,6 +49,18 @@ export class Journals {
     return rows.map((row) => readEvent(task, row));
   }
 
+  /** Only the turns in a task's life, the answers that it was given and its last event, in order. */
+  async milestones(task: string): Promise<StoredEvent[]> {
+    const rows = await this.#sql.query<EventRow>(
+      `SELECT seq, at, type, path, payload FROM events WHERE task = ?
+         AND (type LIKE 'task.%' OR type LIKE '%.answered' OR seq = (SELECT MAX(seq) FROM events WHERE task = ?))
+       ORDER BY seq`,
+      task,
+      task,
+    );
+    return rows.map((row) => readEvent(task, row));
+  }
+
   /** Only a task's first event and its last, with the hash at the head of its chain. */
   async ends(task: string): Promise<{ first: StoredEvent<'task.submitted'>; last: StoredEvent; head: string }> {
     const rows = await this.#sql.query<EventRow & { hash: string }>(
