@@ -10,31 +10,31 @@ import type { Task } from '../journal/task.js';
 import type { Graph } from '../journal/team-events.js';
 import type { Pattern } from '../orchestration/team.js';
 import { isDamage } from '../store/journals.js';
-import { Activity } from './activity.js';
-import { Approvals } from './approvals.js';
-import { Artifacts } from './artifacts.js';
-import { Audit } from './audit.js';
-import { Batches } from './batches.js';
-import { type Capabilities, capabilitiesOf } from './capabilities.js';
-import { type Check, doctor } from './doctor.js';
-import { Intake } from './intake.js';
-import { Keys } from './keys.js';
-import { type KnowledgeApi, knowledgeApi, type MemoryApi, memoryApi } from './memory-api.js';
-import { Parts } from './parts.js';
-import { PolicyView } from './policy.js';
-import { Profiles } from './profiles.js';
-import type { TaskRecord } from './record.js';
-import type { ReplayReport } from './replay.js';
+import { Activity } from './api/activity.js';
+import { Approvals } from './api/approvals.js';
+import { Artifacts } from './api/artifacts.js';
+import { Audit } from './api/audit.js';
+import { Batches } from './api/batches.js';
+import { type Capabilities, capabilitiesOf } from './api/capabilities.js';
+import { type Check, doctor } from './api/doctor.js';
+import { Keys } from './api/keys.js';
+import { type KnowledgeApi, knowledgeApi, type MemoryApi, memoryApi } from './api/memory.js';
+import { PolicyView } from './api/policy.js';
+import { Profiles } from './api/profiles.js';
+import { Skills } from './api/skills.js';
+import { TaskHandle } from './api/task-handle.js';
+import { TaskList } from './api/task-list.js';
+import { Threads } from './api/threads.js';
+import { Tools } from './api/tools.js';
+import type { UsageQuery, UsageReport } from './reports/usage.js';
 import { requestSchema, type TaskRequest } from './request.js';
 import { Schedules } from './schedules/schedules.js';
-import { Skills } from './skills.js';
-import { storeOf } from './store.js';
-import { TaskHandle } from './task-handle.js';
-import { TaskList } from './task-list.js';
-import { Threads } from './threads.js';
-import { Tools } from './tools.js';
-import type { UsageQuery, UsageReport } from './usage.js';
+import { Intake } from './tasks/intake.js';
+import type { TaskRecord } from './tasks/record.js';
+import type { ReplayReport } from './tasks/replay.js';
 import { Webhooks } from './webhooks/webhooks.js';
+import { Parts } from './wiring/parts.js';
+import { storeOf } from './wiring/store.js';
 
 type AgentMap = Record<string, AgentOptions>;
 
@@ -150,7 +150,10 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
 
   /** Replays a task that was exported, here or elsewhere, against this runtime's agents. */
   async replay(record: TaskRecord): Promise<ReplayReport> {
-    const [{ checkRecord }, { replayRecord }] = await Promise.all([import('./record.js'), import('./replay.js')]);
+    const [{ checkRecord }, { replayRecord }] = await Promise.all([
+      import('./tasks/record.js'),
+      import('./tasks/replay.js'),
+    ]);
     return replayRecord(this.#parts, checkRecord(record));
   }
 
@@ -176,7 +179,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
 
   /** What was used and what it cost, by any of user, agent, model, tool and day. */
   async usage(query: UsageQuery = {}): Promise<UsageReport> {
-    const { usageReport } = await import('./usage.js');
+    const { usageReport } = await import('./reports/usage.js');
     return usageReport(this.#parts.store.database, query);
   }
 
@@ -201,7 +204,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
 
   /** Copies the store, the audit key and the workspaces into a new folder, while tasks go on. */
   async backup(folder: string): Promise<void> {
-    return (await import('./backup.js')).backUp(this.#parts, folder);
+    return (await import('./api/backup.js')).backUp(this.#parts, folder);
   }
 
   /** Checks the store, the workspace, the model and whatever else this runtime depends on. */

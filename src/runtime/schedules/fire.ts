@@ -2,7 +2,7 @@ import { failureOf, ReachError } from '../../base/error.js';
 import { type Json, textOf } from '../../base/json.js';
 import type { Secrets } from '../../gate/secrets.js';
 import { isFinal } from '../../journal/task.js';
-import type { Parts } from '../parts.js';
+import type { Parts } from '../wiring/parts.js';
 import type { Definition, LastRun, ScheduleRow, Submit } from './schedules.js';
 import { nextRun } from './timetable.js';
 

@@ -5,9 +5,9 @@ import { parse } from '../../config/parse.js';
 import { type ScheduleConfig, scheduleConfig } from '../../config/schedule.js';
 import type { Submission } from '../../journal/task.js';
 import type { Sql } from '../../store/database.js';
-import { type Maker, Owned, type OwnedRow } from '../owned.js';
-import type { Parts } from '../parts.js';
+import { type Maker, Owned, type OwnedRow } from '../api/owned.js';
 import { type Actor, requestSchema, type TaskRequest } from '../request.js';
+import type { Parts } from '../wiring/parts.js';
 
 /** A schedule as it is stored: with its time zone settled, the rights that its tasks get, and no secret. */
 export type Definition = ScheduleConfig &

@@ -3,8 +3,8 @@ import { messageOf } from '../../base/error.js';
 import { excerpt } from '../../base/text.js';
 import { firstHop } from '../../sandbox/network/request.js';
 import type { Parameter } from '../../store/database.js';
-import { REVIEWER } from '../memory-review.js';
-import type { Parts } from '../parts.js';
+import { REVIEWER } from '../tasks/memory-review.js';
+import type { Parts } from '../wiring/parts.js';
 import { unseal } from './definition.js';
 
 /** The pause after each failed attempt, about two days in all. After the last, the delivery is given up. */

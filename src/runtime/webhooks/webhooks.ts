@@ -7,9 +7,9 @@ import { digest } from '../../journal/chain.js';
 import { lockTask } from '../../store/append.js';
 import type { Database, Sql } from '../../store/database.js';
 import { findTask } from '../../task/watch.js';
-import { type Maker, Owned, type OwnedRow } from '../owned.js';
-import type { Parts } from '../parts.js';
+import { type Maker, Owned, type OwnedRow } from '../api/owned.js';
 import type { Actor } from '../request.js';
+import type { Parts } from '../wiring/parts.js';
 import type { Courier, PushBody } from './courier.js';
 import { type Definition, seal, type Target, unseal } from './definition.js';
 
