@@ -10,7 +10,10 @@ export function define(command: Command): void {
 }
 
 async function run(session: Session): Promise<void> {
-  const [{ loadConfig }, { migrate }] = await Promise.all([import('../../index.js'), import('../../runtime/store.js')]);
+  const [{ loadConfig }, { migrate }] = await Promise.all([
+    import('../../index.js'),
+    import('../../runtime/wiring/store.js'),
+  ]);
   const moved = await migrate(await loadConfig(session.options.config));
   await using reach = await session.openRuntime();
   const audit = await reach.audit.verify();

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { keyRequest } from '../../runtime/keys.js';
+import { keyRequest } from '../../runtime/api/keys.js';
 import { route } from '../route.js';
 import { pageOf, time, whole } from '../schemas.js';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { overviewQuery, overviewSchema } from '../../runtime/overview/schema.js';
+import { overviewQuery, overviewSchema } from '../../runtime/reports/overview-schema.js';
 import { route } from '../route.js';
 
 const worker = z.object({

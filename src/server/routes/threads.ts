@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { shareRequest } from '../../runtime/api/threads.js';
 import { identifier } from '../../runtime/request.js';
-import { shareRequest } from '../../runtime/threads.js';
 import type { Caller } from '../auth.js';
 import { route } from '../route.js';
 import { pageOf, paging, time, whole } from '../schemas.js';
