@@ -1,5 +1,6 @@
-// Runs the bundled suite once on our loop and once on the AI SDK's. Both reach one local model over HTTP.
-//   node bench/evals.js OWNER/REPOSITORY DATA_FOLDER
+// Runs a suite, by default the bundled one, once on our loop and once on the AI SDK's.
+// Both reach one local model over HTTP.
+//   node bench/evals.js OWNER/REPOSITORY DATA_FOLDER [SUITE]
 // It needs Node 24 and `npm install` in bench/peers. Stop it at any time; run again, it goes on.
 import { compareRuns, EvalRuns, loadSuite, runSuite } from 'agent-reach/evals';
 import { scriptedServer } from 'agent-reach/testing';
@@ -11,7 +12,7 @@ const MOST_STEPS = 6;
 const SAMPLING = { temperature: 0, maxOutputTokens: 200 };
 const PATIENT = { firstByte: 900, silence: 900, progress: 900, total: 900 };
 
-const [name, data] = process.argv.slice(2);
+const [name, data, source = 'bundled'] = process.argv.slice(2);
 const model = localModel(name, { onProgress() {} });
 // The script is the real model, so whichever loop sent a request, the same code turns it into tokens.
 const server = await scriptedServer((request) =>
@@ -28,11 +29,11 @@ const config = {
 };
 const stopWhen = ({ steps }) => steps.length >= MOST_STEPS;
 const peer = aiSdkPlayer({ baseUrl, name, settings: { instructions: ASSISTANT, stopWhen } });
-const suite = await loadSuite('bundled');
+const suite = await loadSuite(source);
 const { items: earlier } = await new EvalRuns(config).list();
 
 function play(label, player) {
-  const resume = earlier.find((run) => run.label === label)?.id;
+  const resume = earlier.find((run) => run.label === label && run.suite === suite.name)?.id;
   const onTrial = ({ case: id, failure, usage }) => console.log(label, id, failure?.class ?? 'passed', usage.tokens);
   return runSuite(suite, { config, label, player, resume, repeats: 1, concurrency: 1, onTrial });
 }

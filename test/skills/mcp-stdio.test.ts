@@ -79,7 +79,7 @@ describe('the official servers', () => {
 test('every page of tools is read, each keeps its server and name, and unusable ones are set aside', async () => {
   vi.stubEnv('KEPT', 'private');
   onTestFinished(() => vi.unstubAllEnvs());
-  const mcpServers = { a: odd('plain', { env: { GIVEN: 1 }, ...reads }).config, b: odd('touchy', reads).config };
+  const mcpServers = { a: odd('plain', { env: { GIVEN: '1' }, ...reads }).config, b: odd('touchy', reads).config };
   const { reach } = await skillProject(oneTool('a', { http: { url: 'https://example.com' } }), { mcpServers });
   const [a, b] = await reach.tools.servers();
   expect(a.tools).toHaveLength(10);

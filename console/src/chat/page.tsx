@@ -14,6 +14,8 @@ import { Threads } from './threads.js';
 import { Turn } from './turn.js';
 
 const PAGE_SIZE = 20;
+/** The longest list that the server gives at once. Older turns are on the tasks page. */
+const MOST_TURNS = 1000;
 
 /** Conversations with any agent. */
 export function ChatPage(): VNode {
@@ -97,7 +99,7 @@ function Conversation({ thread, sharing, agents, toggle }: ConversationProps): V
       </header>
       <div class="turns" role="log" aria-label={t('Messages')} tabIndex={0}>
         <div>
-          {tasks.data?.next && (
+          {tasks.data?.next && limit < MOST_TURNS && (
             <button type="button" onClick={() => setLimit(limit + PAGE_SIZE)}>
               {t('Show earlier messages')}
             </button>

@@ -20,7 +20,7 @@ type Reading =
 export function readFileTool(files: Files): Tool {
   return fileTool(files, {
     name: 'read_file',
-    description: 'Read a text, PDF or DOCX file.',
+    description: 'Read a local file by its path, such as docs/plan.txt. Text, PDF or DOCX.',
     input: z.object({
       path: z.string().min(1),
       offset: z.int().optional().describe('Line to start at, default 1'),

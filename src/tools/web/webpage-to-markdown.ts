@@ -34,7 +34,7 @@ interface PageData {
 export function webpageTool(services: WebServices): Tool {
   return defineTool({
     name: 'webpage_to_markdown',
-    description: 'Read the main content of a web page or PDF, without menus or adverts. Not for APIs or logins.',
+    description: 'Fetch an http(s) URL and give its main content, without menus or adverts. Not for APIs or logins.',
     input,
     seldom: ['output_dir', 'max_length'],
     effect: 'read',
