@@ -5,6 +5,8 @@ import { codeOf, isWithin } from './files/paths.js';
 import { isSecretName, plainName } from './files/secret-names.js';
 import type { FileView } from './files/view.js';
 import { Listings } from './listings.js';
+import { isAllPublic, isPublicInGit, isPublicInPackage } from './public-files.js';
+import { checkUnnameable, UNREADABLE } from './unnameable.js';
 
 /** Where a sandbox has its workspace, so that the host's layout stays unknown to it. */
 export const WORKSPACE = '/workspace';
@@ -25,9 +27,8 @@ export type Mount =
   | { kind: 'repository'; from: string; at: string }
   | { kind: 'no-folder' | 'no-file' | 'empty-file'; at: string };
 
-/** Installed packages are many, and their `.pem` files are public. */
-const UNSEARCHED = new Set(['node_modules', 'site-packages', '__pycache__']);
-const UNSEARCHED_IN_GIT = new Set(['objects', 'refs', 'logs', 'lfs']);
+/** Folders of installed packages. They are searched only in the workspace, where any folder can be given such a name. */
+const PACKAGES = new Set(['node_modules', 'site-packages', '__pycache__']);
 /** Folders that are remembered take no turn of the event loop, so other work gets one after this many. */
 const FOLDERS_A_TURN = 1000;
 
@@ -48,7 +49,7 @@ export async function guarded(share: Share, view: FileView): Promise<Mount[]> {
     share,
     ...(share.kind === 'writable' ? [...hidden, ...fixed].flatMap((path) => pinsAbove(path, share)) : []),
     ...fixed.flatMap((path) => frozen(path, share)),
-    ...(await secretsIn(share, hidden)),
+    ...(await secretsIn(share, hidden, view.workspace)),
     ...covering(share, hidden),
   ];
 }
@@ -81,7 +82,7 @@ function frozen(path: string, share: Share): Mount[] {
 }
 
 /** The covers for the key files and repositories in a share, outermost first. */
-async function secretsIn(share: Share, hidden: string[]): Promise<Mount[]> {
+async function secretsIn(share: Share, hidden: string[], workspace: string): Promise<Mount[]> {
   const mounts: Mount[] = [];
   const folders = [share.from];
   for (const [position, folder] of folders.entries()) {
@@ -92,17 +93,25 @@ async function secretsIn(share: Share, hidden: string[]): Promise<Mount[]> {
       if (isClosed) mounts.push({ kind: 'no-folder', at: pathIn(share, folder) });
       return [];
     });
-    const isInGit = entries.length > 0 && folder.split(sep).includes('.git');
+    if (entries.some(({ name }) => name.includes(UNREADABLE))) await checkUnnameable(folder, pathIn(share, folder));
     for (const entry of entries) {
       const path = join(folder, entry.name);
       if (hidden.includes(path)) continue;
-      const kind = coverOf(entry, isInGit, share);
+      const byName = coverOf(entry, folder, share);
+      const kind = byName && !(await isPublic(path, entry, share)) ? byName : undefined;
       if (kind) mounts.push({ kind, from: path, at: pathIn(share, path) });
-      const isSearched = entry.isDirectory() && !(isInGit ? UNSEARCHED_IN_GIT : UNSEARCHED).has(entry.name);
+      const isSearched = entry.isDirectory() && (!PACKAGES.has(entry.name) || isWithin(workspace, path));
       if (isSearched && kind !== 'no-folder') folders.push(path);
     }
   }
   return mounts;
+}
+
+/** Packages and git use the names of key files for other things too, so there the content decides. */
+async function isPublic(path: string, entry: Dirent, share: Share): Promise<boolean> {
+  const names = relative(share.from, path).split(sep);
+  if (names.includes('.git')) return isAllPublic(path, entry, isPublicInGit);
+  return names.some((name) => PACKAGES.has(name)) && isAllPublic(path, entry, isPublicInPackage);
 }
 
 /** Whether an entry could get a cover in any share, or hold something that does. */
@@ -112,13 +121,13 @@ function mayNeedCover(entry: Dirent): boolean {
 }
 
 /** Links need no cover: inside, they lead only to what the sandbox can see anyway. */
-function coverOf(entry: Dirent, isInGit: boolean, share: Share): Mount['kind'] | undefined {
+function coverOf(entry: Dirent, folder: string, share: Share): Mount['kind'] | undefined {
   const isRepository = share.kind === 'writable' && plainName(entry.name) === '.git';
   const isSecret = isSecretName(entry.name);
   if (entry.isDirectory() && isRepository) return 'repository';
   if (entry.isDirectory()) return isSecret ? 'no-folder' : undefined;
   if (!entry.isFile()) return undefined;
   // Git stops at a config that it cannot read, and does without an empty one.
-  if (isInGit && entry.name === 'config') return 'empty-file';
+  if (entry.name === 'config' && folder.split(sep).includes('.git')) return 'empty-file';
   return isSecret || isRepository ? 'no-file' : undefined;
 }

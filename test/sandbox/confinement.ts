@@ -12,6 +12,8 @@ const CONTENT = {
   'skills/pdf/.env': 'SECRET',
 };
 
+const CERTIFICATE = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
+
 /** What both tiers for programs must do. `setUp` takes the options of `makeSandboxes`. */
 export function testConfinement(setUp) {
   test('a program gets its arguments, input and declared variables as they are, and works in the workspace', async () => {
@@ -50,6 +52,33 @@ export function testConfinement(setUp) {
       for path in reach.yaml skills/new .git/HEAD .reach/new src/a.txt; do echo new > $path && echo $path; done`);
     expect(stdout, stderr).toBe('src/a.txt\n');
     expect(readFileSync(at('.env'), 'utf8')).toBe('SECRET');
+  });
+
+  test('keys stay covered when their folder is renamed to one of packages or of git', async () => {
+    const keys = {
+      '.env': 'SECRET',
+      'tls.pem': `${CERTIFICATE}-----BEGIN PRIVATE KEY-----\nSECRET\n-----END PRIVATE KEY-----\n`,
+      'secrets/db.txt': 'SECRET',
+      'secrets/make.py': '',
+      '.git/config': 'SECRET',
+    };
+    const places = ['node_modules', 'site-packages', '__pycache__', 'a/.git/objects', 'a/.git/refs'];
+    const files = places.flatMap((_, at) =>
+      Object.entries(keys).map(([name, text]) => [`workspace/${at}/${name}`, text]),
+    );
+    const { sh } = setUp({ content: Object.fromEntries(files) });
+    const moves = places.map((place, at) => `mv ${at} ${place}`);
+    expect(await sh(['mkdir -p a/.git', ...moves].join(' && '))).toMatchObject({ exitCode: 0 });
+    expect((await sh('grep -r SECRET .; echo ran')).stdout).toBe('ran\n');
+  });
+
+  test("a package's certificates and code can be read, whatever their names", async () => {
+    const content = {
+      'workspace/site-packages/certifi/cacert.pem': `# Issuer: Root\n${CERTIFICATE}`,
+      'workspace/node_modules/sdk/credentials/chain/index.js': 'code',
+    };
+    const { stdout } = await setUp({ content }).sh('cat site-packages/*/*.pem node_modules/sdk/*/*/*.js');
+    expect(stdout).toBe(Object.values(content).join(''));
   });
 
   test('there is no network', async () => {

@@ -104,6 +104,26 @@ test('git reads a repository in the workspace', async (context) => {
   expect(await sh('git status --short')).toMatchObject({ stdout: '?? a.txt\n' });
 });
 
+test('git finds a branch that is named like a key file', async (context) => {
+  needsProgram(context, 'git');
+  const { sh, at } = makeSandboxes({ content: { 'workspace/a.txt': 'a' } });
+  const git = (line) => execFileSync('git', line.split(' '), { cwd: at('workspace') });
+  git('init -q -b config');
+  git('-c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first');
+  git('branch secrets/rotate');
+  git('branch fix/credentials');
+  expect(await sh('git branch')).toMatchObject({
+    stdout: '* config\n  fix/credentials\n  secrets/rotate\n',
+    stderr: '',
+  });
+});
+
+test('no program starts while a key lies in a folder whose name is not UTF-8', async () => {
+  const { sh } = makeSandboxes({ content: { 'workspace/a/b/.env': 'SECRET' } });
+  expect(await sh(`mv a "$(printf '\\327\\312')"`)).toMatchObject({ exitCode: 0 });
+  await expect(sh('cat */b/.env')).rejects.toMatchObject({ code: 'path_private' });
+});
+
 test('a key is covered when it appears in a folder that an earlier run has searched', async () => {
   const content = { 'workspace/a/b/notes': '', 'workspace/c/plain': 'SECRET', 'workspace/d/.env': 'SECRET' };
   const { sh, at, put } = makeSandboxes({ content });
