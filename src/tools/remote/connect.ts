@@ -7,7 +7,9 @@ import {
   RestTransportFactory,
 } from '@a2a-js/sdk/client';
 import { ReachError } from '../../base/error.js';
+import { excerpt } from '../../base/text.js';
 import type { Network } from '../../sandbox/network/network.js';
+import { statusError } from '../web/fetch.js';
 import type { RemoteAgentConfig } from './config.js';
 
 const REQUEST_MS = 30_000;
@@ -26,6 +28,8 @@ export function connect({ url, headers }: RemoteAgentConfig, network: Network): 
       body: (await request.text()) || undefined,
       signal: init?.signal ?? AbortSignal.timeout(REQUEST_MS),
     });
+    const fault = answer.status >= 400 && statusError(answer, excerpt(String(answer.body), 300));
+    if (fault && fault.code === 'server_unavailable') throw fault;
     return new Response(answer.body.length > 0 ? answer.body : null, {
       status: answer.status,
       headers: { 'content-type': answer.headers['content-type'] ?? '' },

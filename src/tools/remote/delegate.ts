@@ -11,6 +11,9 @@ import { connect } from './connect.js';
 
 const FIRST_POLL_MS = 50;
 const LONGEST_POLL_MS = 2000;
+const POLL_TIMEOUT_MS = 30_000;
+const POLL_TIMED_OUT = { code: 'request_timeout', message: 'A poll got no answer.', hint: '' };
+const PASSING = ['connection_failed', 'host_not_found', 'server_unavailable', 'request_timeout'];
 const BUSY = ['TASK_STATE_UNSPECIFIED', 'TASK_STATE_SUBMITTED', 'TASK_STATE_WORKING'];
 const FAILED = { code: 'remote_agent_failed', hint: 'Try another way.' };
 
@@ -87,13 +90,29 @@ async function settled(client: Client, sent: Standing, signal: AbortSignal): Pro
   try {
     for (let pause = FIRST_POLL_MS; BUSY.includes(standing.state); pause = Math.min(pause * 1.5, LONGEST_POLL_MS)) {
       await sleep(pause, signal);
-      standing = standingOf(await client.getTask({ ...task, historyLength: 0 }, { signal }));
+      standing = (await poll(client, task, signal)) ?? standing;
     }
     return standing;
   } catch (error) {
     // A task that is only interrupted comes back for its answer. Otherwise nobody is waiting for it any more.
     const comesBack = messageOf(error).includes('(interrupted)');
     if (!comesBack) await client.cancelTask({ ...task, metadata: undefined }).catch(() => {});
+    throw error;
+  }
+}
+
+/** Gives nothing after a fault that may pass: the remote task goes on meanwhile, so the wait does too. */
+async function poll(
+  client: Client,
+  task: { tenant: string; id: string },
+  signal: AbortSignal,
+): Promise<Standing | undefined> {
+  try {
+    const ask = (limited: AbortSignal): Promise<Task> =>
+      client.getTask({ ...task, historyLength: 0 }, { signal: limited });
+    return standingOf(await withDeadline({ ms: POLL_TIMEOUT_MS, failure: POLL_TIMED_OUT, signal }, ask));
+  } catch (error) {
+    if (error instanceof ReachError && PASSING.includes(error.code)) return undefined;
     throw error;
   }
 }
