@@ -2,6 +2,7 @@ import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/sp
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { messageOf, ReachError } from '../base/error.js';
 import type { Json, JsonObject } from '../base/json.js';
+import { withinCpuTime } from './time-limit.js';
 import type { Schema } from './tool.js';
 
 /** The value as the schema gives it back, or what is wrong with it in words that a model can act on. */
@@ -14,7 +15,18 @@ export interface Checker {
 }
 
 const MOST_PROBLEMS = 8;
+const MOST_CHECK_MS = 200;
+const TOO_SLOW = { problems: 'they take too long to check against its schema' };
+/** The keywords with which a check can take far longer than its schema and value are long. */
+const UNBOUNDED = /"(pattern|patternProperties|uniqueItems|\$ref|\$dynamicRef|\$recursiveRef)":/;
 const checkers = new WeakMap<Schema, Checker>();
+const mayBeSlow = new WeakSet<Schema>();
+
+/** Limits the time of each check against a JSON Schema that someone else wrote, since no other task runs meanwhile. */
+export function timeLimited(schema: JsonObject): JsonObject {
+  if (UNBOUNDED.test(JSON.stringify(schema))) mayBeSlow.add(schema);
+  return schema;
+}
 
 /** The checker of a schema. `owner` names whose schema it is, for the error if it cannot be used. */
 export function checkerOf(schema: Schema, owner: string): Checker {
@@ -64,7 +76,9 @@ function jsonChecker(jsonSchema: JsonObject, owner: string): Checker {
     async check(value: Json): Promise<Checked> {
       compiled ??= compile(jsonSchema).catch((error) => Promise.reject(unusable(owner, error)));
       const validate = await compiled;
-      return validate(value) ? { value } : listProblems((validate.errors ?? []).map(describeAjvError));
+      const fits = mayBeSlow.has(jsonSchema) ? withinCpuTime(MOST_CHECK_MS, () => validate(value)) : validate(value);
+      if (fits === undefined) return TOO_SLOW;
+      return fits ? { value } : listProblems((validate.errors ?? []).map(describeAjvError));
     },
   };
 }
