@@ -64,6 +64,10 @@ export class Attempt implements ToolContext {
     return this.#controller.signal;
   }
 
+  get isBarred(): ToolContext['isBarred'] {
+    return this.#call.verdict.isBarred;
+  }
+
   get idempotencyKey(): string {
     return `${this.taskId}/${this.run.path}`;
   }

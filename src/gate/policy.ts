@@ -10,7 +10,12 @@ import { concerns, isUnconditional, matches, pins } from './rules.js';
 export type Holder = Pick<Submission, 'user' | 'speaker' | 'roles' | 'domains'>;
 
 /** What the gate is to do with a call, and the rule that says so, if one does. */
-export type Verdict = { rule?: string; approvers?: string[]; sandbox?: Tier } & (
+export type Verdict = {
+  rule?: string;
+  approvers?: string[];
+  sandbox?: Tier;
+  isBarred?: (resource: string) => boolean;
+} & (
   | { decision: 'allow'; pinned?: boolean }
   | { decision: 'ask'; reason: string }
   | { decision: 'deny'; error: Failure }
@@ -62,9 +67,11 @@ export class Policy {
     if (error) return { decision: 'deny', error };
     if (this.#rules.length === 0) return byEffect(call);
 
-    const rules = this.#rulesFor(holder, call.grant, call.tool.name).filter((rule) => matches(rule, call));
+    const concerned = this.#rulesFor(holder, call.grant, call.tool.name);
+    const rules = concerned.filter((rule) => matches(rule, call));
     return {
       ...(byRule(call, rules) ?? byEffect(call)),
+      isBarred: call.assessment.resources && barsOf(call, concerned, rules),
       approvers: rules.find((rule) => rule.approvers)?.approvers,
       sandbox: SANDBOX_TIERS.findLast((tier) => rules.some((rule) => rule.sandbox === tier)),
     };
@@ -91,6 +98,18 @@ export class Policy {
     const roles = this.rolesOf(holder);
     return this.#rules.filter((rule) => concerns(rule, tool, grant, roles));
   }
+}
+
+/** Tells the resources for which a call would have met one more rule that denies or asks, had it named them. */
+function barsOf(call: Call, concerned: Rule[], met: Rule[]): Verdict['isBarred'] {
+  const bars = concerned.filter(
+    (rule) => rule.resource && (rule.decision ?? 'allow') !== 'allow' && !met.includes(rule),
+  );
+  if (bars.length === 0) return undefined;
+  return (resource): boolean => {
+    const naming = { ...call, assessment: { ...call.assessment, resources: [resource] } };
+    return bars.some((rule) => matches(rule, naming));
+  };
 }
 
 function byRule({ effect }: Call, rules: Rule[]): Verdict | undefined {

@@ -41,6 +41,8 @@ export interface ToolContext extends Caller {
   readonly secrets: Readonly<Record<string, string>>;
   /** The least isolation that policy demands of any code that this call runs. */
   readonly sandbox?: Tier;
+  /** For a call on a folder: whether a rule keeps it from a resource within. Absent if no rule could. */
+  readonly isBarred?: (resource: string) => boolean;
   /** How many calls this one is nested in. */
   readonly depth: number;
   /** What the calling agent holds, for a tool that runs another agent within it. */

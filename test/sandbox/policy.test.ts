@@ -81,3 +81,14 @@ test('a database is closed to an agent that does not hold its domain', async () 
   };
   expect([await statusWith(['support']), await statusWith(['sales'])]).toEqual(['denied', 'ok']);
 });
+
+test.each(['deny', 'ask'])(
+  'a rule to %s on a file holds for a search or a move of the folder above',
+  async (decision) => {
+    const content = { 'workspace/hr/pay.txt': 'Ann earns 9', 'workspace/shop/tea.txt': 'Tea earns 4' };
+    const { use } = await openProject(content, { policy: { rules: [{ decision, resource: 'file:*/hr/*' }] } });
+    expect((await use('search_files', { pattern: 'earns' })).data.matches).toMatchObject([{ path: 'shop/tea.txt' }]);
+    expect(await use('move_file', { from: 'hr', to: 'open' })).toMatchObject({ error: { code: 'policy_denied' } });
+    expect(await use('move_file', { from: 'shop', to: 'store' })).toMatchObject({ status: 'ok' });
+  },
+);
