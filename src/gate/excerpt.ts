@@ -1,4 +1,4 @@
-import { excerpt, head } from '../base/text.js';
+import { excerpt, head, tail } from '../base/text.js';
 
 /** How much of a result a model gets at once, unless the agent or the tool says otherwise. */
 export const RESULT_CHARS = 5000;
@@ -16,12 +16,12 @@ export function handleOf(artifact: string): string {
 /** The start of a text, of at most `maxChars`, ending at the best boundary in its second half. */
 export function cutAtBlock(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
-  const start = head(text, maxChars);
+  const start = text.slice(0, maxChars);
   for (const boundary of BOUNDARIES) {
     const at = start.lastIndexOf(boundary);
-    if (at >= maxChars / 2) return start.slice(0, at + boundary.length);
+    if (at >= maxChars / 2) return head(text, at + boundary.length);
   }
-  return start;
+  return head(text, maxChars);
 }
 
 /** Says how much of a kept text follows `offset`, and how to get it. */
@@ -63,5 +63,5 @@ function outline(text: string, offset: number, maxChars: number): string {
 function ending(text: string, maxChars: number): string {
   const label = 'It ends: …';
   const length = maxChars - label.length - 3;
-  return length > 0 ? `[${label}${text.slice(-length).toWellFormed().trim()}]\n` : '';
+  return length > 0 ? `[${label}${tail(text, length).trim()}]\n` : '';
 }

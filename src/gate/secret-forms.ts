@@ -1,4 +1,8 @@
 import { createHmac, scryptSync } from 'node:crypto';
+import { escapeMarkdown } from '../base/markdown.js';
+
+/** A shorter word of a secret that has several lines may be a label, which other texts have too. */
+const SHORTEST_WORD = 24;
 
 /** One way in which a secret may be written. */
 export interface Form {
@@ -24,7 +28,7 @@ export function formsOf(value: string, label: string): Form[] {
   }));
 }
 
-/** A value as it is, in JSON, in a URL, in hex, and in base64 at each of the three places where it can begin. */
+/** A value as it is, in JSON, Markdown, a URL and hex, and in base64 at each of the three places where it can begin. */
 function spellingsOf(value: string): string[] {
   const bytes = Buffer.from(value);
   const inBase64 = [0, 1, 2].flatMap((skip) => {
@@ -33,5 +37,21 @@ function spellingsOf(value: string): string[] {
   });
   const escaped = JSON.stringify(value).slice(1, -1);
   const twice = JSON.stringify(escaped).slice(1, -1);
-  return [...new Set([value, escaped, twice, encodeURIComponent(value), bytes.toString('hex'), ...inBase64])];
+  const markdown = escapeMarkdown(value);
+  const encoded = [
+    escaped,
+    twice,
+    markdown,
+    JSON.stringify(markdown).slice(1, -1),
+    encodeURIComponent(value),
+    bytes.toString('hex'),
+    ...inBase64,
+  ];
+  return [...new Set([value, ...encoded, ...reflowed(value)])];
+}
+
+/** A message puts a value on one line, and a search or a read may give only some lines of one such as a private key. */
+function reflowed(value: string): string[] {
+  const words = value.includes('\n') ? value.split(/\s+/).filter(({ length }) => length >= SHORTEST_WORD) : [];
+  return [value.replace(/\s+/g, ' '), ...words];
 }

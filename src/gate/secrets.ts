@@ -1,3 +1,4 @@
+import { guardCuts } from '../base/cut.js';
 import type { Failure } from '../base/error.js';
 import { isJsonObject } from '../base/json.js';
 import { destinationOf, matchesHost, parseHostPattern } from '../sandbox/network/hosts.js';
@@ -10,6 +11,8 @@ import type { Tool } from './tool.js';
 const NONE = Object.freeze({});
 /** A key shorter than this is a stand-in for a server that needs none, and may be an ordinary word. */
 const SHORTEST_KEY = 16;
+/** What a number that holds a secret is stored as, with the stand-in put back. This is a stored format. */
+const WITHHELD_NUMBER = /^\[number:([\d.e+-]+)\]$/;
 
 /** The values that tools need and that no model, journal or error may hold. */
 export class Secrets {
@@ -26,6 +29,8 @@ export class Secrets {
     this.#config = config;
     this.#fills = Object.values(config).some(({ into }) => into.length > 0);
     this.#forms = [...named, ...own].sort((a, b) => b.text.length - a.text.length);
+    const texts = this.#forms.map(({ text }) => text);
+    guardCuts(this, texts);
   }
 
   /** A text with a mask in place of each secret. */
@@ -46,12 +51,12 @@ export class Secrets {
     if (this.redact(json) === json) return json;
     // A mask in the text itself could land in a number or an escape, and it would no longer be JSON.
     const redact = (text: string): string => this.redact(text);
-    const quoted = (_: string, item: unknown): unknown =>
-      typeof item === 'number' && redact(String(item)) !== String(item) ? String(item) : item;
-    return JSON.stringify(mapStrings(JSON.parse(json, quoted), redact, redact));
+    const redactNumber = (number: number): number | string =>
+      redact(String(number)) === String(number) ? number : redact(String(number));
+    return JSON.stringify(mapStrings(JSON.parse(json), redact, redact, redactNumber));
   }
 
-  /** Parts of a request as they are stored: with a stand-in for each secret in their texts, and a list of those. */
+  /** Parts of a request as they are stored: with a stand-in for each secret in them, and a list of those. */
   withhold<T extends object>(parts: T): T & { withheld?: string[] } {
     if (this.#forms.length === 0) return parts;
     const withheld = new Set<string>();
@@ -64,7 +69,10 @@ export class Secrets {
       }
       return hidden;
     };
-    const stored = mapStrings(parts, hide, hide);
+    const stored = mapStrings(parts, hide, hide, (number) => {
+      const hidden = hide(String(number));
+      return hidden === String(number) ? number : `[number:${hidden}]`;
+    });
     return withheld.size === 0 ? parts : { ...stored, withheld: [...withheld] };
   }
 
@@ -80,7 +88,12 @@ export class Secrets {
       }
       return shown;
     };
-    return mapStrings(value, show, show);
+    const showValue = (text: string): string | number => {
+      const shown = show(text);
+      const digits = shown === text ? undefined : WITHHELD_NUMBER.exec(shown)?.[1];
+      return digits ? Number(digits) : shown;
+    };
+    return mapStrings(value, showValue, show);
   }
 
   /** The values of the secrets that a tool declares. */

@@ -1,3 +1,5 @@
+import { guardedSecrets } from '../base/cut.js';
+import { head } from '../base/text.js';
 import type { Child, Ending } from './launcher.js';
 import { breach, type Limits, MB } from './limits.js';
 
@@ -24,5 +26,13 @@ export async function collect(child: Child, input: string | Uint8Array | undefin
   const ending = await child.ended;
   // A short program can be gone before its last output is counted.
   if (room < 0) ending.stopped ??= breach('outputMb', limits);
-  return { ...ending, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() };
+  const textOf = room < 0 ? cutShort : String;
+  return { ...ending, stdout: textOf(Buffer.concat(stdout)), stderr: textOf(Buffer.concat(stderr)) };
+}
+
+/** Output that was cut short may end in the start of a secret, so as much goes as the longest could have left. */
+function cutShort(output: Buffer): string {
+  const text = String(output);
+  const longest = Math.max(0, ...guardedSecrets().map(({ length }) => length));
+  return head(text, Math.max(text.length - longest, 0));
 }

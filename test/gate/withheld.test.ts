@@ -37,6 +37,19 @@ test("a secret in a request's context reaches tools after a resume, and no store
   expect(shown + storedIn(folder)).not.toContain('9f8e7d6c5b4a');
 });
 
+test('a secret that comes as a number is not stored, and tools get the number', async () => {
+  const look = spyTool('look', 'read', (args, { context }) => void seen.push(context ?? args));
+  const seen = [];
+  const options = { tools: [look], secrets: { PIN: '80417263' } };
+  const { reach, folder } = await scriptedRuntime([call('look'), 'Done.'], options);
+  const given = { pin: 80417263, within: [-980417263.5], text: '80417263', other: 7 };
+  await reach.run({ input: 'Go', context: given });
+  await reach.tools.call('look', given);
+  await reach.close();
+  expect(seen).toEqual([given, given]);
+  expect(storedIn(folder).includes('80417263')).toBe(false);
+});
+
 test('one that has been replaced meanwhile stops the call, and the new value is not given', async () => {
   const { seen, model } = await resumed({ auth: VALUE }, { TOKEN: 'sk-another-value' });
   expect(seen).toEqual([]);

@@ -1,4 +1,5 @@
 import type { Failure } from '../../base/error.js';
+import { tail } from '../../base/text.js';
 import type { Sandboxes } from '../../sandbox/sandboxes.js';
 
 /** How long a call may wait for a free sandbox. */
@@ -12,6 +13,6 @@ export function patienceMs({ limits }: Sandboxes): number {
 
 /** A failure with the end of what the code had printed, which mostly shows how far it got. */
 export function withOutput(failure: Failure, output: string): Failure {
-  const last = output.slice(-SHOWN_LENGTH).toWellFormed().trim();
+  const last = tail(output, SHOWN_LENGTH).trim();
   return last ? { ...failure, message: `${failure.message}\nIts last output:\n${last}` } : failure;
 }
