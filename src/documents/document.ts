@@ -1,6 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Tinypool } from 'tinypool';
+import { guardedSecrets } from '../base/cut.js';
 import { ReachError } from '../base/error.js';
 import { decodeText, notText } from './decode.js';
 import { type Format, formatOf, type Source } from './format.js';
@@ -37,7 +38,7 @@ export async function documentToText(bytes: Uint8Array, source: Source, signal?:
   const format = formatOf(bytes, source);
   if (format === 'binary') throw notText(bytes, source);
   if (format === 'text') return { format, title: '', text: decodeText(bytes, source) };
-  const outcome = await inWorker({ ...source, bytes, format }, signal);
+  const outcome = await inWorker({ ...source, bytes, format, secrets: guardedSecrets() }, signal);
   if ('failure' in outcome) throw new ReachError(outcome.failure);
   return outcome.document;
 }

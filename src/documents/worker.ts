@@ -1,3 +1,4 @@
+import { useGuarded } from '../base/cut.js';
 import { type Failure, failureOf } from '../base/error.js';
 import { checkDecoded, decodeText } from './decode.js';
 import type { Document } from './document.js';
@@ -8,6 +9,8 @@ import { pageToMarkdown } from './html/page.js';
 export interface Job extends Source {
   bytes: Uint8Array;
   format: 'html' | 'pdf' | 'docx';
+  /** What no cut may leave a part of. */
+  secrets: readonly string[];
 }
 
 /** Failures travel as data, because an error loses its class between threads. */
@@ -15,6 +18,7 @@ export type Outcome = { document: Document } | { failure: Failure };
 
 /** The entry of a worker thread. */
 export default async function work(job: Job): Promise<Outcome> {
+  useGuarded(job.secrets);
   try {
     return { document: { format: job.format, ...(await convert(job)) } };
   } catch (error) {

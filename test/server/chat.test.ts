@@ -47,6 +47,16 @@ describe.each([false, true])('with stream: %s', (stream) => {
     expect([send.calls.length, (await tasks()).length]).toEqual([1, 1]);
   });
 
+  test('a dangerous call takes the word "confirm"', async () => {
+    const wipe = spyTool('wipe', 'dangerous');
+    const { say, messages } = await frontEnd(stream, [call('wipe'), 'Wiped.'], { tools: [wipe] });
+    expect(await say('Wipe')).toContain('Reply "confirm"');
+    await expect(say('approve')).rejects.toThrow('second confirmation');
+    expect(wipe.calls).toEqual([]);
+    messages.pop();
+    expect(await say('confirm')).toBe('Wiped.');
+  });
+
   test('anything but a plain yes does not approve', async () => {
     const send = spyTool('send', 'external');
     const { say } = await frontEnd(stream, [call('send'), 'As you wish.'], { tools: [send] });

@@ -1,3 +1,4 @@
+import { escapeMarkdown } from '../../base/markdown.js';
 import { type Element, lineOf, type Node, words } from './tree.js';
 
 /** What surrounds a run of text. */
@@ -33,8 +34,6 @@ const ICON_SIZE = 32;
 const IMAGE_FILE = /\.(png|jpe?g|gif|webp|avif|svg)$/i;
 const EMOJI = /^\p{Extended_Pictographic}\P{L}{0,10}$/u;
 
-/** Characters that Markdown would read as syntax where they stand. */
-const SYNTAX = /[*`]|\\(?=[!-/:-@[-`{-~]|$)|(?<![\p{L}\p{N}])_|\](?=[(:])|<(?=[a-z/!?])|&(?=#?\w{1,9};)|~(?=~)/giu;
 const MAY_HOLD_SYNTAX = /[*`\\_\]<&~]/;
 /** TeX that a script would have typeset. */
 const RAW_MATHS = /(\$\$[^$]{1,2000}\$\$|\$[^$\s][^$]{0,200}(?<=[\\_^][^$]*)(?<!\s)\$|\\[([].{1,500}?\\[)\]])/;
@@ -71,7 +70,7 @@ export function joinInline(pieces: string[]): string {
 function escapeText(text: string): string {
   if (!MAY_HOLD_SYNTAX.test(text)) return text;
   const parts = text.split(RAW_MATHS);
-  return parts.map((part, index) => (index % 2 ? part : part.replace(SYNTAX, '\\$&'))).join('');
+  return parts.map((part, index) => (index % 2 ? part : escapeMarkdown(part))).join('');
 }
 
 /** Applies `wrap` to a text without its outer white space, which Markdown does not allow inside a mark. */

@@ -25,7 +25,7 @@ export class Approvals {
 
   /**
    * Lets the call run and resumes its task. Only the first answer counts; a later one throws `approval_not_found`.
-   * `confirm` says that the person was asked a second time, which the policy may demand for a `dangerous` call.
+   * For a `dangerous` call, `confirm` says whether the person gave a second yes. The policy may demand that it is said.
    */
   async approve(id: string, { confirm, ...actor }: Actor & { confirm?: boolean } = {}): Promise<TaskHandle> {
     const approval = await this.#find(id, actor);
@@ -33,7 +33,8 @@ export class Approvals {
       const message = `Approval ${id} takes one of these roles: ${approval.approvers.join(', ')}.`;
       throw new ReachError({ code: 'approval_forbidden', message, hint: 'Ask someone who holds one, or deny it.' });
     }
-    if (approval.dangerous && confirm !== true && this.#parts.config.policy.approvals.confirm) {
+    const isConfirmed = confirm ?? !this.#parts.config.policy.approvals.confirm;
+    if (approval.dangerous && isConfirmed !== true) {
       const message = `${approval.tool} is dangerous, so approving it takes a second confirmation.`;
       throw new ReachError({
         code: 'confirmation_required',

@@ -1,6 +1,7 @@
 import { failureOf } from '../../base/error.js';
 import type { JsonObject } from '../../base/json.js';
 import { withoutInvisible } from '../../gate/hidden.js';
+import { timeLimited } from '../../gate/schema.js';
 import { type Assessment, defineTool, type Tool } from '../../gate/tool.js';
 import { QUEUE_MS } from '../../tools/code/stopped.js';
 import { type Bundle, GUIDES, toolName } from '../bundle.js';
@@ -58,7 +59,7 @@ function typedTool(placed: Placed, tool: string, declared: Declared, host: Skill
   return defineTool({
     name,
     description: withoutInvisible(declared.description),
-    input: declared.input,
+    input: timeLimited(declared.input),
     effect: effectOf(declared, placed.trusted),
     // A call that it makes is a recorded step, with retries of its own.
     idempotent: Boolean(builtin) || (placed.trusted && declared.idempotent),

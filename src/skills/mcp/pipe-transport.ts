@@ -1,5 +1,6 @@
 import { type JSONRPCMessage, ReadBuffer, serializeMessage, type Transport } from '@modelcontextprotocol/client';
 import { messageOf } from '../../base/error.js';
+import { tail } from '../../base/text.js';
 import { within } from '../../base/within.js';
 import type { Child } from '../../sandbox/launcher.js';
 
@@ -72,6 +73,6 @@ export class PipeTransport implements Transport {
   }
 
   #note(text: string): void {
-    this.stderr = (this.stderr + text).slice(-TAIL_LENGTH);
+    this.stderr = tail(this.stderr + text, TAIL_LENGTH);
   }
 }

@@ -5,6 +5,7 @@ import { excerpt } from '../../base/text.js';
 import { withoutInvisible } from '../../gate/hidden.js';
 import { mapStrings } from '../../gate/leaves.js';
 import { fits } from '../../gate/pattern.js';
+import { timeLimited } from '../../gate/schema.js';
 import { defineTool, type Tool, toolFailure } from '../../gate/tool.js';
 import type { Image } from '../../journal/message.js';
 import { checkSchema, toolName } from '../bundle.js';
@@ -54,7 +55,7 @@ function toolOf(definition: Definition, { name: server, config }: ServerHost, se
   return defineTool({
     name: toolName(server, name),
     description: withoutInvisible(description),
-    input: mapStrings(inputSchema as JsonObject, withoutInvisible),
+    input: timeLimited(mapStrings(inputSchema as JsonObject, withoutInvisible)),
     effect,
     idempotent,
     untrustedDescription: !config.trust,

@@ -1,5 +1,6 @@
 import { lstatSync } from 'node:fs';
-import { lstat, rename } from 'node:fs/promises';
+import { lstat, readdir, rename } from 'node:fs/promises';
+import { join } from 'node:path';
 import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
 import type { Tool } from '../../gate/tool.js';
@@ -10,6 +11,7 @@ import { isWithin } from '../../sandbox/files/paths.js';
 import type { FileView, Place } from '../../sandbox/files/view.js';
 import { fileTool } from './file-tool.js';
 import { missingFolders, relocate, removeFoldersFor } from './snapshot.js';
+import { fileResource } from './version.js';
 
 /** What `undo` needs. It is stored in the journal, so its shape must last. */
 type Moved = { from: string; to: string; newFolders: number };
@@ -24,6 +26,7 @@ export function moveFileTool(files: Files): Tool {
     trusted: true,
     paths: ({ from, to }) => ({ from: [from, 'remove'], to: [to, 'write'] }),
     async run(_args, { from, to }, { view, context }) {
+      if (context.isBarred) await checkWithin(from, context.isBarred);
       const moved: Moved = { from: from.path, to: to.path, newFolders: missingFolders(to.path) };
       await move(view, from, to, () => context.saveForUndo(moved));
       return { from: from.name, to: to.name };
@@ -37,6 +40,15 @@ export function moveFileTool(files: Files): Tool {
       await removeFoldersFor(to, moved.newFolders);
     },
   });
+}
+
+/** A rule knows a file by its path, so moving the folder above would carry it out of the rule. */
+async function checkWithin(folder: Place, isBarred: (resource: string) => boolean): Promise<void> {
+  if (!lstatSync(folder.path, { throwIfNoEntry: false })?.isDirectory()) return;
+  const entries = await readdir(folder.path, { recursive: true, withFileTypes: true });
+  if (!entries.some(({ parentPath, name }) => isBarred(fileResource({ path: join(parentPath, name) })))) return;
+  const message = `"${folder.name}" holds files that the policy guards.`;
+  throw new ReachError({ code: 'policy_denied', message, hint: 'Name single files, each with its new path.' });
 }
 
 async function move(view: FileView, from: Place, to: Place, beforeChange?: () => Promise<void>): Promise<void> {

@@ -1,11 +1,14 @@
+import { resolve } from 'node:path';
 import type { Tinypool } from 'tinypool';
 import { z } from 'zod';
+import { guardedSecrets } from '../../base/cut.js';
 import { withDeadline } from '../../base/deadline.js';
 import { messageOf, ReachError } from '../../base/error.js';
 import type { Tool } from '../../gate/tool.js';
 import type { Files } from '../../sandbox/files/files.js';
 import { fileTool } from './file-tool.js';
 import type { Findings, Search } from './search-worker.js';
+import { fileResource } from './version.js';
 
 const SEARCH_SECONDS = 20;
 const TOO_SLOW = {
@@ -40,8 +43,14 @@ export function searchFilesTool(files: Files): Tool {
         starts,
         glob,
         pattern: compile(pattern),
+        secrets: guardedSecrets(),
       };
-      return inWorker(search, context.signal);
+      const findings = await inWorker(search, context.signal);
+      const { isBarred } = context;
+      if (!isBarred) return findings;
+      const isOpen = (name: string): boolean => !isBarred(fileResource({ path: resolve(view.workspace, name) }));
+      const matches = findings.matches.filter((match) => isOpen(match.path));
+      return { ...findings, matches, unread: findings.unread.filter(isOpen) };
     },
     toText: findingsText,
   });

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { cut, useGuarded } from '../../base/cut.js';
 import { type Failure, ReachError } from '../../base/error.js';
 import { head } from '../../base/text.js';
 import { checkDecoded, sourceText } from '../../documents/decode.js';
@@ -15,6 +16,8 @@ export interface Search {
   starts: Place[];
   glob?: string;
   pattern: RegExp;
+  /** What no cut may leave a part of. */
+  secrets: readonly string[];
 }
 
 /** What a search found. */
@@ -31,6 +34,7 @@ const SHOWN_LENGTH = 240;
 
 /** Runs a search. An error does not keep its class across threads, so it is returned as data. */
 export default async function search(job: Search): Promise<Findings | { failure: Failure }> {
+  useGuarded(job.secrets);
   const findings: Findings = { matches: [], truncated: false, unread: [] };
   try {
     for await (const file of filesOf(job)) {
@@ -80,6 +84,12 @@ function addMatches(findings: Findings, path: string, text: string, pattern: Reg
     findings.truncated = findings.matches.length === MAX_MATCHES;
     if (findings.truncated) return;
     const from = line.length > SHOWN_LENGTH ? Math.max(at - SHOWN_LENGTH / 3, 0) : 0;
-    findings.matches.push({ path, line: index + 1, text: head(line.slice(from), SHOWN_LENGTH).toWellFormed().trim() });
+    findings.matches.push({
+      path,
+      line: index + 1,
+      text: head(cut(line, from, line.length), SHOWN_LENGTH)
+        .toWellFormed()
+        .trim(),
+    });
   }
 }

@@ -8,7 +8,7 @@ import type { Place, Visitor } from '../../sandbox/files/view.js';
 const PREFIX = 'file:';
 
 /** The name by which the gate locks a place and follows its changes. */
-export function fileResource({ path }: Place): string {
+export function fileResource({ path }: Pick<Place, 'path'>): string {
   return PREFIX + path;
 }
 
