@@ -1,5 +1,6 @@
 import type { Database, Sql } from '../store/database.js';
 import type { TaskRow } from '../store/tasks.js';
+import { deleteWebhooks } from '../store/webhooks.js';
 import type { Checkpoints, Seal } from './checkpoints.js';
 import { chainOf, taskPages } from './records.js';
 import { readSigned } from './signed.js';
@@ -11,7 +12,7 @@ const EXPIRED = `${ENDED} AND NOT EXISTS (SELECT 1 FROM events WHERE task = task
   SELECT 1 FROM tasks later WHERE later.owner = tasks.owner AND later.thread = tasks.thread
   AND (NOT later.${ENDED} OR EXISTS (SELECT 1 FROM events WHERE task = later.id AND at >= ?)))`;
 const OF_A_TASK = ['events', 'task_aliases', 'deliveries', 'memory_jobs'];
-const OWNED = ['artifacts', 'profiles', 'api_keys', 'schedules', 'webhooks'];
+const OWNED = ['artifacts', 'profiles', 'api_keys', 'schedules'];
 /** An artifact's id or handle, wherever an event has it. */
 const MENTION = /\b[0-9a-f]{12}(?=(?:[0-9a-f]{52})?\b)/g;
 
@@ -23,7 +24,7 @@ export async function eraseUser(database: Database, checkpoints: Checkpoints, us
     erased += page.length;
   }
   await database.transaction(async (sql) => {
-    await sql.execute('DELETE FROM deliveries WHERE webhook IN (SELECT id FROM webhooks WHERE owner = ?)', user);
+    await deleteWebhooks(sql, 'owner = ?', user);
     for (const table of OWNED) await sql.execute(`DELETE FROM ${table} WHERE owner = ?`, user);
     await sql.execute('DELETE FROM thread_members WHERE member = ?', user);
   });

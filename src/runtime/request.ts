@@ -77,3 +77,6 @@ export interface Actor {
   domains?: string[];
   agent?: string;
 }
+
+/** Who sets up a schedule or a webhook. It works only for as long as the key that they used, if any. */
+export type Maker = Actor & { keyId?: string };

@@ -15,8 +15,8 @@ import { Approvals } from './api/approvals.js';
 import { Artifacts } from './api/artifacts.js';
 import { Audit } from './api/audit.js';
 import { Batches } from './api/batches.js';
-import { type Capabilities, capabilitiesOf } from './api/capabilities.js';
-import { type Check, doctor } from './api/doctor.js';
+import type { Capabilities } from './api/capabilities.js';
+import type { Check } from './api/doctor.js';
 import { Keys } from './api/keys.js';
 import { type KnowledgeApi, knowledgeApi, type MemoryApi, memoryApi } from './api/memory.js';
 import { PolicyView } from './api/policy.js';
@@ -113,11 +113,11 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     this.#intake = new Intake(parts, this.threads);
     this.artifacts = new Artifacts(parts);
     this.activity = new Activity(parts.store);
-    this.keys = new Keys(parts.store.database);
+    this.keys = new Keys(parts.store);
     const submit = (request: TaskRequest): Promise<TaskHandle> => this.submit(request) as Promise<TaskHandle>;
     this.schedules = new Schedules(parts, submit);
     this.webhooks = new Webhooks(parts);
-    this.batches = new Batches(parts.store.database, submit);
+    this.batches = new Batches(parts.store, submit);
     this.serverConfig = parts.config.server;
     this.dataFolder = parts.folders.data;
     this.memory = memoryApi(parts);
@@ -184,8 +184,8 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   }
 
   /** The agents and tools, with their schemas and constraints. */
-  capabilities(): Promise<Capabilities> {
-    return capabilitiesOf(this.#parts);
+  async capabilities(): Promise<Capabilities> {
+    return (await import('./api/capabilities.js')).capabilitiesOf(this.#parts);
   }
 
   /** @internal The agents as they are configured. Unlike `capabilities`, it starts no MCP server and reads no skill. */
@@ -208,8 +208,8 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
   }
 
   /** Checks the store, the workspace, the model and whatever else this runtime depends on. */
-  doctor(): Promise<Check[]> {
-    return doctor(this.#parts);
+  async doctor(): Promise<Check[]> {
+    return (await import('./api/doctor.js')).doctor(this.#parts);
   }
 
   /**

@@ -1,16 +1,23 @@
+import { Activity } from './activity.js';
 import { Aliases } from './aliases.js';
+import { Batches } from './batches.js';
 import type { Database } from './database.js';
+import { Deliveries } from './deliveries.js';
 import { type Appender, GroupCommit, plainAppender } from './group-commit.js';
 import { Inbox } from './inbox.js';
 import { Journals } from './journals.js';
+import { Keys } from './keys.js';
 import type { Cluster } from './postgres/cluster.js';
 import type { Presence } from './presence.js';
 import { Profiles } from './profiles.js';
 import { Resources } from './resources.js';
+import { Schedules } from './schedules.js';
 import { holdersFolder, openEmbedded } from './sqlite/embedded.js';
 import { openSqlite } from './sqlite/open.js';
 import { FileLockPresence } from './sqlite/presence.js';
 import { Tasks } from './tasks.js';
+import { Threads } from './threads.js';
+import { Webhooks } from './webhooks.js';
 
 /** Everything that outlives a process. */
 export class Store {
@@ -22,6 +29,13 @@ export class Store {
   readonly aliases: Aliases;
   readonly resources: Resources;
   readonly profiles: Profiles;
+  readonly activity: Activity;
+  readonly threads: Threads;
+  readonly keys: Keys;
+  readonly schedules: Schedules;
+  readonly webhooks: Webhooks;
+  readonly deliveries: Deliveries;
+  readonly batches: Batches;
   /** There when the store is on PostgreSQL. */
   readonly cluster: Cluster | undefined;
   readonly #presence: Presence;
@@ -36,7 +50,19 @@ export class Store {
     this.resources = new Resources(database, presence);
     this.profiles = new Profiles(database);
     this.aliases = new Aliases(database);
+    this.activity = new Activity(database);
+    this.threads = new Threads(database);
+    this.keys = new Keys(database);
+    this.schedules = new Schedules(database);
+    this.webhooks = new Webhooks(database);
+    this.deliveries = new Deliveries(database);
+    this.batches = new Batches(database);
     this.#presence = presence;
+  }
+
+  /** Throws whatever a write would, and changes nothing. */
+  async checkWritable(): Promise<void> {
+    await this.database.execute('DELETE FROM inbox WHERE 1 = 0');
   }
 
   async close(): Promise<void> {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { digest } from '../../journal/chain.js';
 import type { Task } from '../../journal/task.js';
-import type { Sql } from '../../store/database.js';
+import type { Store } from '../../store/store.js';
 import type { TaskRequest } from '../request.js';
 import type { TaskHandle } from './task-handle.js';
 
@@ -43,29 +43,25 @@ export class Batch {
 
 /** `reach.batches`. */
 export class Batches {
-  readonly #sql: Sql;
+  readonly #store: Store;
   readonly #submit: Submit;
 
   /** @internal */
-  constructor(sql: Sql, submit: Submit) {
-    this.#sql = sql;
+  constructor(store: Store, submit: Submit) {
+    this.#store = store;
     this.#submit = submit;
   }
 
   /** Starts a batch from nothing, in place of any with this name. */
   async start(name: string): Promise<Batch> {
     const id = randomUUID();
-    await this.#sql.execute(
-      'INSERT INTO batches VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET id = excluded.id',
-      name,
-      id,
-    );
+    await this.#store.batches.set(name, id);
     return new Batch(id, this.#submit);
   }
 
   /** The batch that was last started with this name, to go on with. */
   async find(name: string): Promise<Batch | undefined> {
-    const [row] = await this.#sql.query<{ id: string }>('SELECT id FROM batches WHERE name = ?', name);
-    return row && new Batch(row.id, this.#submit);
+    const id = await this.#store.batches.get(name);
+    return id === undefined ? undefined : new Batch(id, this.#submit);
   }
 }

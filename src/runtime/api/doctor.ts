@@ -50,7 +50,7 @@ export function doctor(parts: Parts): Promise<Check[]> {
 }
 
 async function checkStore({ store, folders }: Parts): Promise<Finding> {
-  await store.database.execute('DELETE FROM inbox WHERE 1 = 0');
+  await store.checkWritable();
   if (store.cluster) return { status: 'ok', detail: 'PostgreSQL' };
   const { bavail, bsize } = await statfs(folders.data);
   const freeMb = Math.floor((bavail * bsize) / 1e6);

@@ -3,7 +3,8 @@ import { z } from 'zod';
 import { ReachError } from '../../base/error.js';
 import { parse } from '../../config/parse.js';
 import { digest } from '../../journal/chain.js';
-import type { Database } from '../../store/database.js';
+import type { Key } from '../../store/keys.js';
+import type { Store } from '../../store/store.js';
 import { identifier } from '../request.js';
 
 /** What `keys.create` takes. */
@@ -19,38 +20,13 @@ export const keyRequest = z.strictObject({
   name: identifier.optional(),
 });
 
-/** A key to the server, without its secret. */
-export interface Key {
-  id: string;
-  name: string;
-  user: string;
-  roles: string[];
-  domains: string[];
-  backend: boolean;
-  createdAt: number;
-  revokedAt?: number;
-}
-
-interface KeyRow {
-  id: string;
-  name: string;
-  owner: string;
-  roles: string;
-  domains: string;
-  backend: number;
-  created_at: number;
-  revoked_at: number | null;
-}
-
-const SELECT = 'SELECT id, name, owner, roles, domains, backend, created_at, revoked_at FROM api_keys';
-
 /** `reach.keys`. A secret is 256 random bits, so a plain hash is enough to keep it at rest. */
 export class Keys {
-  readonly #sql: Database;
+  readonly #store: Store;
 
   /** @internal */
-  constructor(sql: Database) {
-    this.#sql = sql;
+  constructor(store: Store) {
+    this.#store = store;
   }
 
   /** Makes a key. Its `secret` is given this once. */
@@ -58,17 +34,14 @@ export class Keys {
     const { user, roles, domains, backend, name = '' } = parse(keyRequest, request, 'the key', 'invalid_request');
     const id = randomBytes(6).toString('hex');
     const secret = `reach_${id}_${randomBytes(32).toString('base64url')}`;
-    const createdAt = Date.now();
-    await this.#sql.execute(
-      'INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)',
-      ...[id, digest(secret), name, user, JSON.stringify(roles), JSON.stringify(domains), Number(backend), createdAt],
-    );
-    return { id, name, user, roles, domains, backend, createdAt, secret };
+    const key = { id, name, user, roles, domains, backend, createdAt: Date.now() };
+    await this.#store.keys.add(key, digest(secret));
+    return { ...key, secret };
   }
 
   /** Every key, revoked ones too, oldest first. */
-  async list(): Promise<Key[]> {
-    return (await this.#sql.query<KeyRow>(`${SELECT} ORDER BY created_at, id`)).map(keyOf);
+  list(): Promise<Key[]> {
+    return this.#store.keys.list();
   }
 
   /**
@@ -76,32 +49,12 @@ export class Keys {
    * The webhooks that were made with it are deleted and its schedules paused, so that a leaked key leaves nothing behind.
    */
   async revoke(id: string): Promise<void> {
-    const found = await this.#sql.transaction(async (sql) => {
-      await sql.execute('DELETE FROM deliveries WHERE webhook IN (SELECT id FROM webhooks WHERE key_id = ?)', id);
-      await sql.execute('DELETE FROM webhooks WHERE key_id = ?', id);
-      await sql.execute('UPDATE schedules SET timetable = NULL, next_at = NULL WHERE key_id = ?', id);
-      return sql.execute('UPDATE api_keys SET revoked_at = COALESCE(revoked_at, ?) WHERE id = ?', Date.now(), id);
-    });
-    if (found) return;
+    if ((await this.#store.keys.revoke(id)) > 0) return;
     throw new ReachError({ code: 'key_not_found', message: `There is no key ${id}.`, hint: 'See `reach keys list`.' });
   }
 
   /** The key with this secret, unless there is none or it is revoked. */
   async verify(secret: string): Promise<Key | undefined> {
-    const [row] = await this.#sql.query<KeyRow>(`${SELECT} WHERE hash = ? AND revoked_at IS NULL`, digest(secret));
-    return row && keyOf(row);
+    return this.#store.keys.find(digest(secret));
   }
-}
-
-function keyOf({ id, name, owner, roles, domains, backend, created_at, revoked_at }: KeyRow): Key {
-  const key = {
-    id,
-    name,
-    user: owner,
-    roles: JSON.parse(roles),
-    domains: JSON.parse(domains),
-    backend: backend === 1,
-    createdAt: created_at,
-  };
-  return revoked_at === null ? key : { ...key, revokedAt: revoked_at };
 }

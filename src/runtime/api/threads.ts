@@ -4,11 +4,10 @@ import { ReachError } from '../../base/error.js';
 import { excerpt } from '../../base/text.js';
 import { parse } from '../../config/parse.js';
 import { digest } from '../../journal/chain.js';
-import { allOf } from '../../store/condition.js';
-import type { Sql } from '../../store/database.js';
 import { isDamage } from '../../store/journals.js';
-import { mayAccess, SHARED, VISIBLE } from '../../store/members.js';
+import { SHARED } from '../../store/members.js';
 import type { Store } from '../../store/store.js';
+import type { SharedThread, Thread } from '../../store/threads.js';
 import { type Actor, identifier } from '../request.js';
 import { type Page, pageOf, querySchema } from './task-list.js';
 
@@ -23,28 +22,6 @@ export const shareRequest = z.strictObject({
   members: z.array(identifier).max(MOST_MEMBERS).default([]),
 });
 
-/** A conversation, as a list shows it. */
-export interface Thread {
-  id: string;
-  /** Who owns its tasks. A shared thread is its own user. */
-  user: string;
-  /** The start of its first message. */
-  title: string;
-  /** The agent of its latest task. */
-  agent: string;
-  tasks: number;
-  updatedAt: number;
-}
-
-/** A thread that several users talk in. It has a workspace and a memory of its own, and none of any member's. */
-export interface SharedThread {
-  id: string;
-  title: string;
-  creator: string;
-  members: string[];
-  createdAt: number;
-}
-
 /** `reach.threads`. */
 export class Threads {
   readonly #store: Store;
@@ -57,18 +34,7 @@ export class Threads {
   /** The threads that have a task, most recently used first. */
   async list({ user, ...query }: Actor & { limit?: number; after?: string } = {}): Promise<Page<Thread>> {
     const { limit, after = Number.MAX_SAFE_INTEGER } = parse(pageQuery, query, 'the query', 'invalid_request');
-    const { sql, values } = allOf({ [VISIBLE]: user });
-    const rows = await this.#store.database.query<Omit<Thread, 'title'> & { first: string; last: number }>(
-      `SELECT newest.thread AS id, newest.owner AS "user", newest.agent, newest.created_at AS "updatedAt",
-              spans.tasks, spans.last, oldest.id AS first
-       FROM (SELECT MIN(number) AS first, MAX(number) AS last, COUNT(*) AS tasks FROM tasks
-             WHERE thread IS NOT NULL AND ${sql}
-             GROUP BY owner, thread HAVING MAX(number) < ? ORDER BY MAX(number) DESC LIMIT ?) AS spans
-       JOIN tasks AS newest ON newest.number = spans.last
-       JOIN tasks AS oldest ON oldest.number = spans.first
-       ORDER BY spans.last DESC`,
-      ...[...values, Number(after), limit + 1],
-    );
+    const rows = await this.#store.threads.list(user, limit + 1, Number(after));
     const { items, next } = pageOf(rows, limit, ({ last }) => last);
     const titled = items.map(async ({ first, last, ...thread }) => ({ ...thread, title: await this.#titleOf(first) }));
     return { items: await Promise.all(titled), next };
@@ -78,35 +44,21 @@ export class Threads {
   async share(request: z.input<typeof shareRequest>, { user = 'local' }: Actor = {}): Promise<SharedThread> {
     const { title, members } = parse(shareRequest, request, 'the thread', 'invalid_request');
     const id = SHARED + randomBytes(10).toString('hex');
-    await this.#store.database.transaction(async (sql) => {
-      await sql.execute('INSERT INTO shared_threads VALUES (?, ?, ?, ?)', id, title, user, Date.now());
-      for (const member of [user, ...members]) await join(sql, id, member);
-    });
+    await this.#store.threads.share({ id, title, creator: user, members: [user, ...members] });
     return this.get(id);
   }
 
   /** The shared threads that a user is in, newest first. */
   async shared({ user }: Actor = {}): Promise<SharedThread[]> {
-    const { sql, values } = allOf({ 'id IN (SELECT thread FROM thread_members WHERE member = ?)': user });
-    const select = `SELECT id FROM shared_threads WHERE ${sql} ORDER BY created_at DESC`;
-    const rows = await this.#store.database.query<{ id: string }>(select, ...values);
-    return Promise.all(rows.map(({ id }) => this.get(id)));
+    return this.#store.threads.shared(user);
   }
 
   /** A shared thread. To anyone but a member it does not exist. */
   async get(id: string, { user }: Actor = {}): Promise<SharedThread> {
-    const { database } = this.#store;
-    const [thread] = await database.query<Omit<SharedThread, 'members'>>(
-      'SELECT id, title, creator, created_at AS "createdAt" FROM shared_threads WHERE id = ?',
-      id,
-    );
-    if (!thread || !(await mayAccess(database, user ?? id, id))) {
-      const hint = 'Check the id, or ask whoever made the thread to add you.';
-      throw new ReachError({ code: 'thread_not_found', message: `There is no shared thread ${id}.`, hint });
-    }
-    const text = 'SELECT member FROM thread_members WHERE thread = ? ORDER BY member';
-    const members = await database.query<{ member: string }>(text, id);
-    return { ...thread, members: members.map(({ member }) => member) };
+    const [thread] = await this.#store.threads.shared(user === id ? undefined : user, String(id));
+    if (thread) return thread;
+    const hint = 'Check the id, or ask whoever made the thread to add you.';
+    throw new ReachError({ code: 'thread_not_found', message: `There is no shared thread ${id}.`, hint });
   }
 
   /** Lets a user read the whole thread and talk in it. Only its creator may. */
@@ -115,7 +67,7 @@ export class Threads {
     checkCreator(thread, actor);
     const members = [...thread.members, member];
     parse(shareRequest, { title: thread.title, members }, 'the thread', 'invalid_request');
-    await join(this.#store.database, id, member);
+    await this.#store.threads.join(id, member);
     return this.get(id);
   }
 
@@ -123,7 +75,7 @@ export class Threads {
   async remove(id: string, member: string, actor: Actor = {}): Promise<void> {
     const thread = await this.get(id, actor);
     if (member !== actor.user) checkCreator(thread, actor);
-    await this.#store.database.execute('DELETE FROM thread_members WHERE thread = ? AND member = ?', id, member);
+    await this.#store.threads.leave(id, member);
   }
 
   /** @internal Notes a task under a label of a user's, for a protocol that names a conversation by its content. */
@@ -149,10 +101,6 @@ export class Threads {
       throw error;
     }
   }
-}
-
-function join(sql: Sql, thread: string, member: string): Promise<number> {
-  return sql.execute('INSERT INTO thread_members VALUES (?, ?) ON CONFLICT DO NOTHING', thread, member);
 }
 
 function checkCreator({ creator }: SharedThread, { user = creator }: Actor): void {

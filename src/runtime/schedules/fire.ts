@@ -2,8 +2,9 @@ import { failureOf, ReachError } from '../../base/error.js';
 import { type Json, textOf } from '../../base/json.js';
 import type { Secrets } from '../../gate/secrets.js';
 import { isFinal } from '../../journal/task.js';
+import type { ScheduleRow } from '../../store/schedules.js';
 import type { Parts } from '../wiring/parts.js';
-import type { Definition, LastRun, ScheduleRow, Submit } from './schedules.js';
+import type { Definition, LastRun, Submit } from './schedules.js';
 import { nextRun } from './timetable.js';
 
 /** A run that is later than this was missed. */
@@ -21,10 +22,7 @@ export async function fire(parts: Parts, submit: Submit, row: ScheduleRow, now: 
   const definition: Definition = JSON.parse(row.definition);
   const { task = row.last_task, ...result } = await run(parts, submit, row, definition, now);
   if (PASSING.has(result.failure?.code ?? '')) return;
-  await parts.store.database.execute(
-    'UPDATE schedules SET next_at = ?, last_task = ?, last_run = ? WHERE id = ? AND next_at = ?',
-    ...[nextRun(definition, now), task, JSON.stringify({ dueAt: row.next_at, ...result }), row.id, row.next_at],
-  );
+  await parts.store.schedules.advance(row, nextRun(definition, now), task, { dueAt: row.next_at, ...result });
 }
 
 async function run(

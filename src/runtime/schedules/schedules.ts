@@ -4,9 +4,8 @@ import { type Failure, ReachError } from '../../base/error.js';
 import { parse } from '../../config/parse.js';
 import { type ScheduleConfig, scheduleConfig } from '../../config/schedule.js';
 import type { Submission } from '../../journal/task.js';
-import type { Sql } from '../../store/database.js';
-import { type Maker, Owned, type OwnedRow } from '../api/owned.js';
-import { type Actor, requestSchema, type TaskRequest } from '../request.js';
+import type { ScheduleRow } from '../../store/schedules.js';
+import { type Actor, type Maker, requestSchema, type TaskRequest } from '../request.js';
 import type { Parts } from '../wiring/parts.js';
 
 /** A schedule as it is stored: with its time zone settled, the rights that its tasks get, and no secret. */
@@ -34,14 +33,6 @@ export type Schedule = ScheduleConfig & {
   createdAt: number;
 };
 
-/** A schedule in the store. */
-export interface ScheduleRow extends OwnedRow {
-  timetable: string | null;
-  next_at: number | null;
-  last_task: string | null;
-  last_run: string | null;
-}
-
 /** Starts a task, as `reach.submit` does. */
 export type Submit = (request: TaskRequest) => Promise<{ id: string }>;
 
@@ -49,29 +40,27 @@ export type Submit = (request: TaskRequest) => Promise<{ id: string }>;
 export class Schedules {
   readonly #parts: Parts;
   readonly #submit: Submit;
-  readonly #sql: Sql;
-  readonly #rows: Owned<ScheduleRow>;
+  readonly #rows: Parts['store']['schedules'];
 
   /** @internal */
   constructor(parts: Parts, submit: Submit) {
     this.#parts = parts;
     this.#submit = submit;
-    this.#sql = parts.store.database;
-    this.#rows = new Owned(this.#sql, 'schedule');
+    this.#rows = parts.store.schedules;
   }
 
   async list(actor: Actor = {}): Promise<Schedule[]> {
-    return (await this.#rows.list(actor)).map(scheduleOf);
+    return (await this.#rows.list(actor.user)).map(scheduleOf);
   }
 
   async get(id: string, actor: Actor = {}): Promise<Schedule> {
-    return scheduleOf(await this.#rows.get(id, actor));
+    return scheduleOf(await this.#rows.get(id, actor.user));
   }
 
   /** Its tasks will have the maker's user, roles and domains. */
   async create(request: z.input<typeof scheduleConfig>, maker: Maker = {}): Promise<Schedule> {
     const { user = 'local' } = maker;
-    this.#rows.checkRoom((await this.#rows.list({ user })).length);
+    this.#rows.checkRoom((await this.#rows.list(user)).length);
     const id = `sch_${randomBytes(10).toString('hex')}`;
     await this.#save({ id, owner: user, source: 'api' }, request, maker);
     return this.get(id);
@@ -79,7 +68,7 @@ export class Schedules {
 
   /** Changes the fields that are given. If its owner does so, it takes on the rights that they have now. */
   async update(id: string, change: Partial<z.input<typeof scheduleConfig>>, maker: Maker = {}): Promise<Schedule> {
-    const row = await this.#rows.changeable(id, maker);
+    const row = await this.#rows.changeable(id, maker.user);
     const { roles, domains, withheld, ...before }: Definition = JSON.parse(row.definition);
     // An operator who changes a user's schedule does not lend it their own rights.
     const isOwner = row.owner === maker.user;
@@ -93,8 +82,8 @@ export class Schedules {
   }
 
   async delete(id: string, actor: Actor = {}): Promise<void> {
-    await this.#rows.changeable(id, actor);
-    await this.#sql.execute('DELETE FROM schedules WHERE id = ?', id);
+    await this.#rows.changeable(id, actor.user);
+    await this.#rows.delete(id);
   }
 
   /** @internal Makes the store's schedules from the config those that it has now. */
@@ -106,14 +95,12 @@ export class Schedules {
         throw new ReachError({ ...error, code: 'invalid_config', message: `In schedules.${id}: ${error.message}` });
       });
     }
-    for (const { id } of await this.#rows.list({}, "source = 'config'")) {
-      if (!Object.hasOwn(configured, id)) await this.#sql.execute('DELETE FROM schedules WHERE id = ?', id);
-    }
+    await this.#rows.keepConfigured(configured);
   }
 
   /** @internal Starts the runs that are due. Any number of processes may do so at once. */
   async fireDue(now: number = Date.now()): Promise<void> {
-    const due = await this.#sql.query<ScheduleRow>('SELECT * FROM schedules WHERE next_at <= ? ORDER BY next_at', now);
+    const due = await this.#rows.due(now);
     if (due.length === 0) return;
     const { fire } = await import('./fire.js');
     await Promise.all(due.map((row) => fire(this.#parts, this.#submit, row, now)));
@@ -121,7 +108,7 @@ export class Schedules {
 
   /** `withheld` lists the stand-ins for secrets that its context had before. */
   async #save(
-    row: Pick<OwnedRow, 'id' | 'owner' | 'source'>,
+    row: Pick<ScheduleRow, 'id' | 'owner' | 'source'>,
     request: unknown,
     maker: Maker,
     withheld: string[] = [],
@@ -144,17 +131,8 @@ export class Schedules {
 
     const { firstRun } = await import('./timetable.js');
     const nextAt = firstRun(definition, Date.now());
-    // A run that is due stays due for as long as the timetable is the same, which is how a restart knows of a miss.
-    const timetable = given.paused ? null : `${cron} ${timezone}`;
-    await this.#sql.execute(
-      `INSERT INTO schedules (id, owner, source, key_id, definition, timetable, next_at, created_at)
-       VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-       ON CONFLICT (id) DO UPDATE SET owner = excluded.owner, key_id = excluded.key_id,
-         definition = excluded.definition, timetable = excluded.timetable,
-         next_at = CASE WHEN schedules.timetable = excluded.timetable THEN schedules.next_at ELSE excluded.next_at END`,
-      ...[row.id, row.owner, row.source, maker.keyId ?? null, JSON.stringify(definition)],
-      ...[timetable, given.paused ? null : nextAt, Date.now()],
-    );
+    const timing = { timetable: given.paused ? null : `${cron} ${timezone}`, next_at: given.paused ? null : nextAt };
+    await this.#rows.save({ ...row, ...timing, key_id: maker.keyId ?? null, definition: JSON.stringify(definition) });
   }
 }
 
