@@ -1,6 +1,7 @@
 import { allOf } from './condition.js';
 import type { Database } from './database.js';
 import { VISIBLE } from './members.js';
+import { deleteWebhooks } from './webhooks.js';
 
 /** A conversation, as a list shows it. */
 export interface Thread {
@@ -74,8 +75,13 @@ export class Threads {
     await this.#database.execute(JOIN, thread, member);
   }
 
-  async leave(thread: string, member: string): Promise<void> {
-    await this.#database.execute('DELETE FROM thread_members WHERE thread = ? AND member = ?', thread, member);
+  /** The member's pushes of its tasks go too. */
+  leave(thread: string, member: string): Promise<void> {
+    return this.#database.transaction(async (sql) => {
+      await sql.execute('DELETE FROM thread_members WHERE thread = ? AND member = ?', thread, member);
+      const pushes = "owner = ? AND scope IN (SELECT 'task:' || id FROM tasks WHERE owner = ?)";
+      await deleteWebhooks(sql, pushes, member, thread);
+    });
   }
 
   async #membersOf(thread: string): Promise<string[]> {

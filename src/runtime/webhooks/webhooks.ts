@@ -67,7 +67,7 @@ export class Webhooks {
     const target = parse(webhookConfig, { url: push.url }, 'the push config', 'invalid_request');
     const definition = { ...push, ...target, secret: newSecret() };
     const { user = owner, keyId } = maker;
-    await this.#rows.follow(this.#rowOf(pushId(task, name), definition, { user, keyId }), task);
+    await this.#rows.follow(this.#rowOf(pushId(task, user, name), definition, { user, keyId }), task);
   }
 
   /** @internal The `push` of each webhook that follows a task. */
@@ -77,10 +77,12 @@ export class Webhooks {
     return own.map(({ definition }) => unseal(definition, this.#parts.checkpoints.signer).push as JsonObject);
   }
 
-  /** @internal */
+  /** @internal Deletes the user's push of that name, or for the operator everyone's. */
   async deletePush(task: string, name: string, { user }: Actor): Promise<void> {
     await findTask(this.#parts.scheduler, task, user);
-    await this.#rows.delete(pushId(task, name));
+    for (const { id, owner } of await this.#rows.following(task, user)) {
+      if (id === pushId(task, owner, name)) await this.#rows.delete(id);
+    }
   }
 
   /** @internal Makes the store's webhooks from the config those that it has now. */
@@ -113,8 +115,9 @@ function webhookOf({ id, owner, source, definition, created_at }: OwnedRow): Web
   return { id, user: owner, source, url, events, createdAt: created_at };
 }
 
-function pushId(task: string, name: string): string {
-  return `push_${digest(`${task} ${name}`).slice(0, 24)}`;
+/** Several users may follow a task on a shared thread, each with names of their own. */
+function pushId(task: string, user: string, name: string): string {
+  return `push_${digest(JSON.stringify([task, user, name])).slice(0, 24)}`;
 }
 
 function newSecret(): string {
