@@ -202,7 +202,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
     return this.#parts.teams.graph(this.#parts.agents.nameOf(agent));
   }
 
-  /** Copies the store, the audit key and the workspaces into a new folder, while tasks go on. */
+  /** Copies the store, the audit key, the workspaces, eval runs and logins into a new folder, while tasks go on. */
   async backup(folder: string): Promise<void> {
     return (await import('./api/backup.js')).backUp(this.#parts, folder);
   }
