@@ -7,10 +7,10 @@ import { readSigned } from './signed.js';
 import { taskFault } from './verify.js';
 
 const ENDED = "status IN ('completed', 'failed', 'cancelled')";
-/** A thread goes whole or not at all: what is left of it would have lost its beginning, and with that its taint. */
-const EXPIRED = `${ENDED} AND NOT EXISTS (SELECT 1 FROM events WHERE task = tasks.id AND at >= ?) AND NOT EXISTS (
-  SELECT 1 FROM tasks later WHERE later.owner = tasks.owner AND later.thread = tasks.thread
-  AND (NOT later.${ENDED} OR EXISTS (SELECT 1 FROM events WHERE task = later.id AND at >= ?)))`;
+const EXPIRED = `${ENDED} AND NOT EXISTS (SELECT 1 FROM events WHERE task = tasks.id AND at >= ?)`;
+/** Spares the rest of a thread that someone takes up again while it is being erased. */
+const NOT_TAKEN_UP = `COALESCE((SELECT created_at FROM tasks AS newest
+  WHERE newest.owner = tasks.owner AND newest.thread = tasks.thread ORDER BY number DESC LIMIT 1), 0) < ?`;
 const OF_A_TASK = ['events', 'task_aliases', 'deliveries', 'memory_jobs'];
 const OWNED = ['artifacts', 'profiles', 'api_keys', 'schedules'];
 /** An artifact's id or handle, wherever an event has it. */
@@ -37,7 +37,7 @@ export async function prune(database: Database, checkpoints: Checkpoints, before
   let seals: Map<string, Seal[]> | undefined;
   let erased = 0;
 
-  for await (const page of taskPages(database, EXPIRED, before, before)) {
+  for await (const page of expiredPages(database, before)) {
     seals ??= (await readSigned(checkpoints)).seals;
     const sound: TaskRow[] = [];
     for (const task of page) {
@@ -54,6 +54,18 @@ export async function prune(database: Database, checkpoints: Checkpoints, before
   }
   for (const [owner, own] of handles) await removeUnused(database, owner, own);
   return erased;
+}
+
+/** A thread goes whole or not at all: what is left of it would have lost its beginning, and with that its taint. */
+async function* expiredPages(sql: Sql, before: number): AsyncGenerator<TaskRow[]> {
+  const keyOf = ({ owner, thread }: TaskRow): string => JSON.stringify([owner, thread]);
+  const inUse = new Set<string>();
+  for await (const page of taskPages(sql, `thread IS NOT NULL AND NOT (${EXPIRED})`, before)) {
+    for (const task of page) inUse.add(keyOf(task));
+  }
+  for await (const page of taskPages(sql, `${EXPIRED} AND ${NOT_TAKEN_UP}`, before, before)) {
+    yield page.filter((task) => !inUse.has(keyOf(task)));
+  }
 }
 
 async function remove(sql: Sql, tasks: TaskRow[]): Promise<Seal[]> {
