@@ -13,6 +13,7 @@ export interface Fault {
     | 'event_added'
     | 'task_changed'
     | 'task_missing'
+    | 'summary_changed'
     | 'artifact_changed'
     | 'artifact_missing'
     | 'checkpoint_changed'

@@ -1,18 +1,21 @@
 import type { Sql } from '../store/database.js';
-import { SELECT_TASKS, type TaskRow } from '../store/tasks.js';
+import type { TaskRow } from '../store/tasks.js';
 import type { ChainRow } from './chain-check.js';
 
 const PAGE = 200;
+
+/** A task's row, with what reports read of it. */
+export type WholeRow = TaskRow & { stopped_at: number | null; summary: string | null };
 
 /** The rows of the tasks that meet a condition, oldest first, a page at a time. */
 export async function* taskPages(
   sql: Sql,
   condition = '1 = 1',
   ...values: (string | number)[]
-): AsyncGenerator<TaskRow[]> {
-  const select = `${SELECT_TASKS} WHERE number > ? AND (${condition}) ORDER BY number LIMIT ${PAGE}`;
+): AsyncGenerator<WholeRow[]> {
+  const select = `SELECT * FROM tasks WHERE number > ? AND (${condition}) ORDER BY number LIMIT ${PAGE}`;
   for (let after: number | undefined = 0; after !== undefined; ) {
-    const page: TaskRow[] = await sql.query(select, after, ...values);
+    const page: WholeRow[] = await sql.query(select, after, ...values);
     if (page.length > 0) yield page;
     after = page[PAGE - 1]?.number;
   }

@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
 import { isJsonObject, parseJson } from '../base/json.js';
+import { eventOf, type StoredEvent } from '../journal/events.js';
 import type { Sql } from '../store/database.js';
 import type { TaskRow } from '../store/tasks.js';
 import { type ChainRow, chainFault, type Fault } from './chain-check.js';
 import type { Checkpoints, Seal } from './checkpoints.js';
-import { chainOf, taskPages } from './records.js';
+import { chainOf, taskPages, type WholeRow } from './records.js';
 import { readSigned } from './signed.js';
 import type { Head } from './signer.js';
+import { summaryFault } from './summary-check.js';
 
 /** What a check of the whole record found. */
 export interface Verification {
@@ -21,7 +23,7 @@ export interface Verification {
   unsigned: string[];
 }
 
-/** Checks every checkpoint, journal and artifact. */
+/** Checks every checkpoint, journal, summary and artifact. */
 export async function verify(sql: Sql, checkpoints: Checkpoints, head?: Head): Promise<Verification> {
   const { seals, erased, faults, ...signed } = await readSigned(checkpoints, head);
   const found = { tasks: 0, events: 0, ...signed, erased: erased.size, unsigned: [] as string[] };
@@ -31,7 +33,7 @@ export async function verify(sql: Sql, checkpoints: Checkpoints, head?: Head): P
       const rows = await chainOf(sql, task.id);
       const own = seals.get(task.id) ?? [];
       seals.delete(task.id);
-      const fault = taskFault(task, rows, own) ?? (await missingArtifact(sql, task, rows));
+      const fault = taskFault(task, rows, own) ?? (await derivedFault(sql, task, rows));
       if (fault) faults.push(fault);
       else if (own.every(([, seq]) => seq < rows.length)) found.unsigned.push(task.id);
       found.tasks++;
@@ -60,8 +62,18 @@ export function taskFault(task: TaskRow, rows: ChainRow[], seals: Seal[]): Fault
   };
 }
 
-async function missingArtifact(sql: Sql, { id: task, owner }: TaskRow, rows: ChainRow[]): Promise<Fault | undefined> {
-  for (const id of new Set(rows.flatMap(artifactsOf))) {
+/** What is wrong with the things that a sound journal vouches for. */
+async function derivedFault(sql: Sql, task: WholeRow, rows: ChainRow[]): Promise<Fault | undefined> {
+  const events = rows.map((row) => eventOf(row, Object(parseJson(row.payload))));
+  return (await missingArtifact(sql, task, events)) ?? summaryFault(sql, task, events);
+}
+
+async function missingArtifact(
+  sql: Sql,
+  { id: task, owner }: TaskRow,
+  events: StoredEvent[],
+): Promise<Fault | undefined> {
+  for (const id of new Set(events.flatMap(artifactsOf))) {
     const found = await sql.query(
       'SELECT 1 FROM artifacts WHERE owner = ? AND id >= ? AND id < ?',
       owner,
@@ -74,11 +86,11 @@ async function missingArtifact(sql: Sql, { id: task, owner }: TaskRow, rows: Cha
 }
 
 /** The artifacts that an event refers to, each by its id or the start of it. */
-function artifactsOf({ type, payload }: ChainRow): string[] {
-  const { prompt, request, conversation, compaction, kept, artifacts, content, images } = Object(parseJson(payload));
+function artifactsOf(event: StoredEvent): string[] {
+  const { prompt, request, conversation, compaction, kept, artifacts, content, images } = Object(event);
   const pictures = [images].flat().map((image) => /^artifact:(\w+)/.exec(image?.url)?.[1]);
   const asked = [prompt, request, conversation, compaction?.archive];
-  const results = [kept?.artifact, type === 'undo.saved' && content, artifacts, pictures];
+  const results = [kept?.artifact, event.type === 'undo.saved' && content, artifacts, pictures];
   return [...asked, ...results].flat().filter((id) => typeof id === 'string');
 }
 

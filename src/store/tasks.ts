@@ -27,9 +27,7 @@ export interface TaskFilter {
   status?: TaskStatus;
 }
 
-/** The start of a query for rows. */
-export const SELECT_TASKS =
-  'SELECT number, id, owner, agent, thread, origin, status, holder, epoch, created_at FROM tasks';
+const SELECT_TASKS = 'SELECT number, id, owner, agent, thread, origin, status, holder, epoch, created_at FROM tasks';
 const UNFINISHED = "status IN ('queued', 'running', 'waiting')";
 
 /** Finds tasks and hands out their leases. */

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { call } from 'agent-reach/testing';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -91,6 +92,24 @@ describe('verify', () => {
     expect(await runtimes[0].audit.verify()).toMatchObject({ ok: true, tasks: 4, unsigned: [] });
   });
 
+  test('passes summaries that were cleared, as a migration may', async () => {
+    const { folder } = await recorded();
+    await inStore(folder, 'UPDATE tasks SET summary = NULL');
+    expect(await faultsIn(folder)).toEqual([]);
+  });
+
+  test('passes the summaries of tasks that wait, go on and end while it reads', async () => {
+    const { reach } = await open(scratchFolder(), { policy: {} });
+    const waiting = await Promise.all(Array.from({ length: 30 }, () => reach.run({ input: 'Go' })));
+    let ended = false;
+    const ends = waiting.map(async ({ pending }) => (await reach.approvals.approve(pending[0].id)).wait());
+    Promise.all(ends).finally(() => (ended = true));
+    while (!ended) {
+      expect((await reach.audit.verify()).faults).toEqual([]);
+      await setImmediate();
+    }
+  });
+
   describe.each(Object.entries(EDITS))('finds an event that was %s', (_, edit) => {
     test.each(['as they were', 'recomputed'])('with the hashes %s', async (hashes) => {
       const { folder, ids } = await recorded();
@@ -110,6 +129,10 @@ describe('verify', () => {
     ['artifact_missing', "DELETE FROM artifacts WHERE length(content) > 9000 AND owner = 'cy'"],
     ['task_changed', "UPDATE tasks SET owner = 'eve' WHERE owner = 'cy'"],
     ['task_missing', DELETE_LAST],
+    ['summary_changed', `UPDATE tasks SET summary = replace(summary, '"input":', '"input":1')`],
+    ['summary_changed', "UPDATE tasks SET summary = '{', stopped_at = NULL"],
+    ['summary_changed', 'UPDATE tasks SET summary = NULL, stopped_at = 1'],
+    ['summary_changed', 'UPDATE tasks SET created_at = created_at * 2'],
     ['checkpoint_changed', "UPDATE checkpoints SET body = replace(body, 'seals', 'seaIs')"],
     ['checkpoint_missing', 'DELETE FROM checkpoints WHERE number = 1'],
     ['checkpoint_missing', `${DELETE_LAST}; DELETE FROM checkpoints WHERE body LIKE '%"previous":"_%,%'`],
@@ -217,6 +240,22 @@ describe('erasing', () => {
     expect(await reach.tools.call('read_artifact', { handle: kept.artifact }, { user: 'cy' })).toMatchObject({
       status: 'not_found',
     });
+  });
+
+  test("by age keeps a thread that has an old task waiting, and not another user's of that name", async () => {
+    const { reach } = await open(scratchFolder(), { policy: {} });
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() - 40 * 86_400_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    for (const user of ['cy', 'ann']) {
+      const task = reach.task((await reach.run({ input: 'Go', user, thread: 'same' })).id);
+      await task.cancel();
+      await task.wait();
+    }
+    expect(await reach.run({ input: 'Go', user: 'ann', thread: 'same' })).toMatchObject({ status: 'waiting' });
+    vi.useRealTimers();
+
+    expect(await reach.audit.prune({ days: 30 })).toEqual({ erased: 1 });
+    expect((await reach.tasks.list()).items).toMatchObject([{ user: 'ann' }, { user: 'ann' }]);
   });
 
   test('by age spares a task that was backdated', async () => {
