@@ -2,7 +2,6 @@ import { Activity } from './activity.js';
 import { Aliases } from './aliases.js';
 import { Batches } from './batches.js';
 import type { Database } from './database.js';
-import { Deliveries } from './deliveries.js';
 import { type Appender, GroupCommit, plainAppender } from './group-commit.js';
 import { Inbox } from './inbox.js';
 import { Journals } from './journals.js';
@@ -34,7 +33,6 @@ export class Store {
   readonly keys: Keys;
   readonly schedules: Schedules;
   readonly webhooks: Webhooks;
-  readonly deliveries: Deliveries;
   readonly batches: Batches;
   /** There when the store is on PostgreSQL. */
   readonly cluster: Cluster | undefined;
@@ -55,7 +53,6 @@ export class Store {
     this.keys = new Keys(database);
     this.schedules = new Schedules(database);
     this.webhooks = new Webhooks(database);
-    this.deliveries = new Deliveries(database);
     this.batches = new Batches(database);
     this.#presence = presence;
   }

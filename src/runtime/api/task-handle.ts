@@ -12,7 +12,6 @@ import { type Actor, messageText } from '../request.js';
 import type { ForkOptions } from '../tasks/fork.js';
 import type { TaskRecord } from '../tasks/record.js';
 import type { ReplayReport } from '../tasks/replay.js';
-import { rollBackTask } from '../tasks/rollback.js';
 import type { Parts } from '../wiring/parts.js';
 
 /** A task by its id, wherever it runs. Holding a handle keeps nothing in memory. */
@@ -74,7 +73,7 @@ export class TaskHandle<Output = Json> {
 
   /** Undoes what an ended task did, last call first, and says what still stands. Asking again repeats nothing. */
   async rollback(actor: Actor = {}): Promise<Rollback> {
-    return rollBackTask(this.#parts, await this.#find(actor));
+    return (await import('../tasks/rollback.js')).rollBackTask(this.#parts, await this.#find(actor));
   }
 
   /** The task as one JSON value, with all that it takes to replay it elsewhere. */

@@ -10,7 +10,6 @@ import { definitionChanged, type Run } from '../../task/run.js';
 import type { Kit } from '../wiring/kit.js';
 import type { Parts } from '../wiring/parts.js';
 import { REVIEWER, reviewProgram } from './memory-review.js';
-import { rollbackProgram } from './rollback.js';
 
 /** The name under which a direct tool call is recorded when it is not made as any agent. */
 export const NO_AGENT = '(direct)';
@@ -20,7 +19,7 @@ export async function programFor(parts: Parts, submission: Submission, given?: K
   if (submission.agent === REVIEWER) return reviewProgram(parts, submission);
   const kit = given ?? (await kitFor(parts, submission));
   checkNeeds(parts, kit, submission);
-  if (submission.rollback) return rollbackProgram(parts);
+  if (submission.rollback) return (await import('./rollback.js')).rollbackProgram(parts);
   if (submission.call) return directCall(parts, kit, submission.agent, submission.call);
 
   const config = parts.agents.configOf(submission.agent);

@@ -1,6 +1,6 @@
 import { ReachError } from '../../base/error.js';
 import { agentConfig } from '../../config/agent.js';
-import type { Rollback } from '../../gate/rollback.js';
+import { type Rollback, rollBack } from '../../gate/rollback.js';
 import { isFinal, type Submission } from '../../journal/task.js';
 import type { TaskRow } from '../../store/tasks.js';
 import type { Program } from '../../task/execution.js';
@@ -36,9 +36,6 @@ export async function rollBackTask(parts: Parts, { id, status }: Pick<TaskRow, '
 export function rollbackProgram({ gate, toolbox }: Parts): Program {
   return {
     budget: { ...agentConfig.parse({}).limits, toolCalls: Number.POSITIVE_INFINITY },
-    run: async (run): Promise<Rollback> => {
-      const { rollBack } = await run.perform(() => import('../../gate/rollback.js'));
-      return rollBack(run, gate, toolbox.tools);
-    },
+    run: (run): Promise<Rollback> => rollBack(run, gate, toolbox.tools),
   };
 }

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { messageOf } from '../../base/error.js';
 import { excerpt } from '../../base/text.js';
 import { firstHop } from '../../sandbox/network/request.js';
-import type { Due } from '../../store/deliveries.js';
+import { Deliveries, type Due } from '../../store/deliveries.js';
 import { REVIEWER } from '../tasks/memory-review.js';
 import type { Parts } from '../wiring/parts.js';
 import { unseal } from './definition.js';
@@ -17,15 +17,17 @@ const AT_ONCE = 8;
 /** Words the body of a protocol's push about a task. */
 export type PushBody = (task: string) => Promise<unknown>;
 
-/** Sends deliveries. Each webhook has a lane of its own, so a slow receiver holds up no other. */
+/** Sends this.#deliveries. Each webhook has a lane of its own, so a slow receiver holds up no other. */
 export class Courier {
   readonly #parts: Parts;
   readonly #pushBody: PushBody;
+  readonly #deliveries: Deliveries;
   readonly #busy = new Set<string>();
 
   constructor(parts: Parts, pushBody: PushBody) {
     this.#parts = parts;
     this.#pushBody = pushBody;
+    this.#deliveries = new Deliveries(parts.store.database);
   }
 
   /** Sends all that a webhook had due at `now`, unless its lane is still busy. */
@@ -33,7 +35,7 @@ export class Courier {
     if (this.#busy.has(webhook)) return;
     this.#busy.add(webhook);
     try {
-      const next = (): Promise<Due[]> => this.#parts.store.deliveries.due(webhook, now, AT_ONCE);
+      const next = (): Promise<Due[]> => this.#deliveries.due(webhook, now, AT_ONCE);
       for (let due = await next(); due.length > 0; due = await next()) {
         await Promise.all(due.map((delivery) => this.#attempt(delivery, now)));
       }
@@ -43,14 +45,13 @@ export class Courier {
   }
 
   async #attempt(due: Due, now: number): Promise<void> {
-    const { deliveries } = this.#parts.store;
     const later = (ms: number): number => Math.max(now, Date.now()) + ms;
-    if (!(await deliveries.claim(due, later(CLAIM_MS)))) return;
+    if (!(await this.#deliveries.claim(due, later(CLAIM_MS)))) return;
 
     const error = await this.#send(due).catch((thrown) => excerpt(messageOf(thrown), 300));
     const pause = PAUSE_SECONDS[due.attempts];
-    if (error === undefined) await deliveries.delete(due);
-    else await deliveries.fail(due, error, pause === undefined ? null : later(pause * 1000));
+    if (error === undefined) await this.#deliveries.delete(due);
+    else await this.#deliveries.fail(due, error, pause === undefined ? null : later(pause * 1000));
   }
 
   async #send(due: Due): Promise<undefined> {

@@ -52,7 +52,8 @@ export class Webhooks {
   /** The latest thousand events that have not got through, with the reason. */
   async undelivered(id: string, actor: Actor = {}): Promise<Delivery[]> {
     await this.#rows.get(id, actor.user);
-    return this.#parts.store.deliveries.list(id);
+    const { Deliveries } = await import('../../store/deliveries.js');
+    return new Deliveries(this.#parts.store.database).list(id);
   }
 
   /** @internal Follows one task for a protocol. If it has settled already, that is sent at once. */

@@ -28,7 +28,6 @@ import { sqlTools } from '../../tools/sql/index.js';
 import { updateNotes } from '../../tools/update-notes.js';
 import { webTools } from '../../tools/web/index.js';
 import { programFor } from '../tasks/programs.js';
-import { rollBackTask } from '../tasks/rollback.js';
 import { Agents } from './agents.js';
 import { gateOf, secretsOf } from './gate.js';
 import { MemoryPart } from './memory.js';
@@ -148,6 +147,7 @@ export class Parts {
     if (this.config.telemetry && isFinal(task.status)) await this.#export(execution, this.config.telemetry);
     if (task.status !== 'failed') return;
     if (isSpentBudget(task.failure) && this.agents.configs.get(task.agent)?.onLimit === 'rollback') {
+      const { rollBackTask } = await import('../tasks/rollback.js');
       await rollBackTask(this, task).catch((error) => process.emitWarning(messageOf(error)));
     }
     try {
