@@ -1,5 +1,6 @@
 import { messageOf } from '../base/error.js';
 import { Lines } from '../base/lines.js';
+import { warn } from '../base/warn.js';
 import { digest } from '../journal/chain.js';
 import type { Append } from '../store/append.js';
 import type { Database, Sql } from '../store/database.js';
@@ -67,7 +68,7 @@ export class Checkpoints {
 
   /** What fails to be signed now is tried again with the next commit. */
   flushOrWarn(): Promise<void> {
-    return this.flush().catch((error) => process.emitWarning(`The audit could not be signed: ${messageOf(error)}`));
+    return this.flush().catch((error) => warn('audit_unsigned', `The audit could not be signed: ${messageOf(error)}`));
   }
 
   /** Signs the tombstones that `erase` gives, in the transaction in which it erases. */

@@ -1,5 +1,6 @@
 import { addAbortListener } from 'node:events';
 import type { Json } from '../base/json.js';
+import { warn } from '../base/warn.js';
 import type { AgentOptions } from '../config/agent.js';
 import { foldersOf } from '../config/folders.js';
 import { parse } from '../config/parse.js';
@@ -229,7 +230,7 @@ export class Runtime<Agents extends AgentMap = AgentMap> {
 /** One task that cannot be read must not keep the others from going on. */
 function warnOfDamage(error: unknown): void {
   if (!isDamage(error)) throw error;
-  process.emitWarning(`${error.message} ${error.hint}`, { code: error.code });
+  warn(error.code, `${error.message} ${error.hint}`);
 }
 
 /** The signal holds until the task settles, so one that outlives many tasks does not gather listeners. */

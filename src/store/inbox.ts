@@ -1,4 +1,5 @@
 import { messageOf } from '../base/error.js';
+import { warn } from '../base/warn.js';
 import type { Payloads } from '../journal/events.js';
 import { pendingOf } from '../journal/folds.js';
 import type { Pending } from '../journal/task.js';
@@ -54,7 +55,7 @@ export class Inbox {
       try {
         return pendingOf(readEvent(row.task, row)) ?? [];
       } catch (error) {
-        process.emitWarning(messageOf(error));
+        warn('store_damaged', messageOf(error));
         return [];
       }
     });

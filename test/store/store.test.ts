@@ -90,7 +90,7 @@ test('tasks are listed newest first, a page at a time', async () => {
 function warnings() {
   const spy = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
   onTestFinished(() => spy.mockRestore());
-  return () => spy.mock.calls.map(([message]) => message).join('\n');
+  return () => spy.mock.calls.map(([message, { type, code } = {}]) => `${type} ${code} ${message}`).join('\n');
 }
 
 test('a task that cannot be read is named in lists, and hides no other', async () => {
@@ -110,7 +110,7 @@ test('a task that cannot be read is named in lists, and hides no other', async (
   ]);
   expect((await reach.threads.list()).items).toMatchObject([{ title: failure.message }, { title: 'Sound' }]);
   expect(await reach.approvals.list()).toEqual(sound.pending);
-  expect(warned()).toContain(id);
+  expect(warned()).toMatch(new RegExp(`^AgentReachWarning store_damaged .*${id}`));
   await expect(reach.task(id).get()).rejects.toMatchObject(failure);
 });
 
@@ -134,7 +134,7 @@ test('a listener that throws stops no task', async () => {
   });
   const handle = await reach.submit({ input: 'Go' });
   expect((await collect(handle.events())).at(-1)).toMatchObject({ type: 'task.finished', status: 'completed' });
-  expect(warned()).toContain('Oops');
+  expect(warned()).toMatch(/^AgentReachWarning listener_failed .*Oops/);
 });
 
 test('a secret in the history that came with a request is not stored', async () => {

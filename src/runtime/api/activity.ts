@@ -1,5 +1,6 @@
 import { messageOf } from '../../base/error.js';
 import { sleep } from '../../base/sleep.js';
+import { warn } from '../../base/warn.js';
 import type { StoredEvent } from '../../journal/events.js';
 import type { Backlog, Change, RecentFilter, Worker } from '../../store/activity.js';
 import type { Store } from '../../store/store.js';
@@ -31,7 +32,7 @@ export class Activity {
         try {
           listener(event, { id: lease.task, user: lease.user, agent });
         } catch (error) {
-          process.emitWarning(`An activity listener threw: ${messageOf(error)}`);
+          warn('listener_failed', `An activity listener threw: ${messageOf(error)}`);
         }
       }
     });

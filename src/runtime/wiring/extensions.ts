@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { z } from 'zod';
 import { type Failure, ReachError, runtimeClosed } from '../../base/error.js';
 import { didYouMean } from '../../base/nearest.js';
+import { warn } from '../../base/warn.js';
 import { configPath } from '../../config/folders.js';
 import type { ToolResult } from '../../journal/tool-result.js';
 import { type Bundle, toolName } from '../../skills/bundle.js';
@@ -64,7 +65,7 @@ export class Extensions {
       networkOf: parts.networkOf.bind(parts),
       call: (name, args): Promise<ToolResult> => callDirectly(parts, name, args, {}),
       readYaml,
-      warn,
+      warn: warnOf,
     });
     return this.#library;
   }
@@ -82,7 +83,7 @@ export class Extensions {
     const { sandboxes, network, secrets, folders } = this.#parts;
     const pathOf = (path: string): string => configPath(this.#parts.config, path);
     const redact = (text: string): string => secrets.redact(text);
-    const host = { ...folders, name, config, sandboxes, network, pathOf, redact, warn };
+    const host = { ...folders, name, config, sandboxes, network, pathOf, redact, warn: warnOf };
     const server = this.#servers.get(name) ?? new McpServer(host);
     this.#servers.set(name, server);
     return server;
@@ -109,6 +110,6 @@ async function readYaml<S extends z.ZodType>(file: string, schema: S): Promise<z
   return schema.parse((await YamlFile.read(file)).valid(schema));
 }
 
-function warn({ code, message, hint }: Failure): void {
-  process.emitWarning(`${message} ${hint}`.trim(), { code });
+function warnOf({ code, message, hint }: Failure): void {
+  warn(code, `${message} ${hint}`.trim());
 }

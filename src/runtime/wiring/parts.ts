@@ -1,5 +1,6 @@
 import { Checkpoints } from '../../audit/checkpoints.js';
 import { messageOf } from '../../base/error.js';
+import { warn } from '../../base/warn.js';
 import { configPath } from '../../config/folders.js';
 import type { Config } from '../../config/schema.js';
 import type { Gate } from '../../gate/gate.js';
@@ -148,12 +149,12 @@ export class Parts {
     if (task.status !== 'failed') return;
     if (isSpentBudget(task.failure) && this.agents.configs.get(task.agent)?.onLimit === 'rollback') {
       const { rollBackTask } = await import('../tasks/rollback.js');
-      await rollBackTask(this, task).catch((error) => process.emitWarning(messageOf(error)));
+      await rollBackTask(this, task).catch((error) => warn('rollback_failed', messageOf(error)));
     }
     try {
       await this.config.hooks.onError?.({ task: execution.task, agent: task.agent, path: '', failure: task.failure });
     } catch (error) {
-      process.emitWarning(`The onError hook threw: ${messageOf(error)}`);
+      warn('hook_failed', `The onError hook threw: ${messageOf(error)}`);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/error.js';
+import { warn } from '../../base/warn.js';
 import { Approvals } from '../api/approvals.js';
 import { Audit } from '../api/audit.js';
 import type { Parts } from './parts.js';
@@ -18,7 +19,7 @@ export class Upkeep {
     const everyMs = Math.min(MINUTE_MS, parts.config.policy.approvals.expireSeconds * 1000);
     this.#timer = setInterval(() => {
       this.#round ??= this.#work()
-        .catch((error) => process.emitWarning(`Upkeep failed, and will be tried again: ${messageOf(error)}`))
+        .catch((error) => warn('upkeep_failed', `Upkeep failed, and will be tried again: ${messageOf(error)}`))
         .finally(() => {
           this.#round = undefined;
         });

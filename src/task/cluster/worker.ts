@@ -1,4 +1,5 @@
 import { messageOf, ReachError } from '../../base/error.js';
+import { warn } from '../../base/warn.js';
 import { isSettled } from '../../journal/task.js';
 import type { Cluster } from '../../store/postgres/cluster.js';
 import type { Job } from '../../store/postgres/queue.js';
@@ -84,7 +85,7 @@ export class Worker {
       if (delay !== undefined) await this.#putBack(job.data.task, delay);
       this.#finished.push(job);
     } catch (error) {
-      process.emitWarning(`Task ${job.data.task} stopped, and will be taken up again: ${messageOf(error)}`);
+      warn('task_stopped', `Task ${job.data.task} stopped, and will be taken up again: ${messageOf(error)}`);
     } finally {
       this.#jobs.delete(job);
       this.#bell.ring();
