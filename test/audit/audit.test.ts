@@ -243,7 +243,7 @@ describe('erasing', () => {
   });
 
   test("by age keeps a thread that has an old task waiting, and not another user's of that name", async () => {
-    const { reach } = await open(scratchFolder(), { policy: {} });
+    const { reach } = await scriptedRuntime(() => call('send'), { tools: [spyTool('send', 'external')] });
     vi.useFakeTimers({ toFake: ['Date'], now: Date.now() - 40 * 86_400_000 });
     onTestFinished(() => void vi.useRealTimers());
     for (const user of ['cy', 'ann']) {

@@ -57,5 +57,6 @@ test('a member who is taken out of a thread is no longer pushed its tasks', asyn
 
   await reach.task(taskId).answer('Cy');
   const toldOfEnd = () => receiver.requests.filter(({ body }) => body.includes('Done.')).map(({ url }) => url);
-  await expect.poll(toldOfEnd).toEqual(['/ann']);
+  await expect.poll(toldOfEnd).toContain('/ann');
+  expect(toldOfEnd()).not.toContain('/bob');
 });
