@@ -7,6 +7,7 @@ const CLUSTER = 'test/cluster/*.test.ts';
 const ON_BOTH = [
   'test/store/store.test.ts',
   'test/store/reports.test.ts',
+  'test/store/pushes.test.ts',
   'test/store/webhook-secrets.test.ts',
   'test/task/threads.test.ts',
   'test/memory/search.test.ts',

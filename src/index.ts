@@ -33,17 +33,14 @@ export type { Model, ModelRequest } from './models/model.js';
 export type { AgentMessage } from './orchestration/message.js';
 export type { Assignment, Generation, Pattern, Team } from './orchestration/team.js';
 export type { WorkflowOptions } from './orchestration/workflow/schema.js';
-export type { Change } from './runtime/api/activity.js';
 export type { Artifact } from './runtime/api/artifacts.js';
 export type { Batch } from './runtime/api/batches.js';
 export type { Capabilities } from './runtime/api/capabilities.js';
 export type { Check } from './runtime/api/doctor.js';
-export type { Key } from './runtime/api/keys.js';
 export type { Explanation } from './runtime/api/policy.js';
 export type { SkillReport } from './runtime/api/skills.js';
 export type { TaskHandle } from './runtime/api/task-handle.js';
 export type { Page } from './runtime/api/task-list.js';
-export type { SharedThread, Thread } from './runtime/api/threads.js';
 export type { ToolInfo } from './runtime/api/tools.js';
 export { inspectWorkflow } from './runtime/api/workflows.js';
 export type { Overview, OverviewQuery } from './runtime/reports/overview-schema.js';
@@ -57,6 +54,8 @@ export type { ReplayReport } from './runtime/tasks/replay.js';
 export type { Webhook } from './runtime/webhooks/webhooks.js';
 export type { SkillInfo } from './skills/folders/library.js';
 export type { ServerInfo } from './skills/mcp/server.js';
+export type { Change } from './store/activity.js';
+export type { Key } from './store/keys.js';
 export type {
   Candidate,
   Candidates,
@@ -67,5 +66,6 @@ export type {
   MemoryStore,
   Probe,
 } from './store/memory-store.js';
+export type { SharedThread, Thread } from './store/threads.js';
 export type { Difference } from './task/replay.js';
 export type { Run } from './task/run.js';

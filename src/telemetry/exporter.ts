@@ -1,4 +1,5 @@
 import { messageOf } from '../base/error.js';
+import { warn } from '../base/warn.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { TraceContext } from '../journal/trace-context.js';
 import type { TelemetryConfig } from './config.js';
@@ -41,7 +42,7 @@ export class Exporter {
       const cause = error instanceof Error ? (error.cause ?? error) : error;
       const { origin } = new URL(this.#config.endpoint);
       if (!this.#failing)
-        process.emitWarning(`Spans cannot be sent to ${origin}, and are dropped: ${messageOf(cause)}`);
+        warn('spans_dropped', `Spans cannot be sent to ${origin}, and are dropped: ${messageOf(cause)}`);
       this.#failing = true;
       this.#waiting = [];
     }

@@ -12,6 +12,6 @@ async function run(session: RuntimeSession, folder: string): Promise<void> {
   await session.reach.backup(folder);
   session.print(
     { folder: resolve(folder) },
-    `Backed up to ${safeLine(folder)}. It holds the audit key: keep it private.`,
+    `Backed up to ${safeLine(folder)}. It holds the audit key and logins: keep it private.`,
   );
 }

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import { messageOf, ReachError } from '../../base/error.js';
+import { failureOf, ReachError } from '../../base/error.js';
 import { head } from '../../base/text.js';
+import { warn } from '../../base/warn.js';
 import type { VectorCache } from '../../store/vector-cache.js';
 import type { Embedder } from './embedder.js';
 
@@ -64,8 +65,9 @@ export class Embeddings {
     } catch (error) {
       if (this.#closing.signal.aborted || Date.now() < this.#restsUntil) return undefined;
       this.#restsUntil = Date.now() + REST_AFTER_FAILURE_MS;
-      const warning = `Searching by keywords alone until the embedder ${this.id} works: ${messageOf(error)}`;
-      process.emitWarning(warning, { code: 'embedder_failed', detail: (error as ReachError).hint });
+      const { message, hint } = failureOf(error, { code: 'embedder_failed', hint: '' });
+      const warning = `Searching by keywords alone until the embedder ${this.id} works: ${message} ${hint}`;
+      warn('embedder_failed', warning.trim());
       return undefined;
     } finally {
       this.#underWay--;

@@ -1,5 +1,6 @@
 import { messageOf } from '../../base/error.js';
 import { head } from '../../base/text.js';
+import { warn } from '../../base/warn.js';
 import { isFinal, type Submission } from '../../journal/task.js';
 import type { Memory } from '../../store/memory-store.js';
 import type { Store } from '../../store/store.js';
@@ -63,13 +64,13 @@ export class Learner {
     const noting = this.#noteDue(task).then((jobs) => {
       for (const job of jobs) this.#startReviewing(job);
     });
-    const settled = noting.catch(warn).finally(() => this.#noting.delete(settled));
+    const settled = noting.catch(warnOfFailure).finally(() => this.#noting.delete(settled));
     this.#noting.add(settled);
   }
 
   /** Resolves when the tasks that have ended are noted, which includes those that a crash cut off. */
   async noted(): Promise<void> {
-    this.#recovered ??= this.#noteDue().then(() => {}, warn);
+    this.#recovered ??= this.#noteDue().then(() => {}, warnOfFailure);
     await Promise.all([this.#recovered, ...this.#noting]);
   }
 
@@ -82,7 +83,7 @@ export class Learner {
   async #noteDue(task?: string): Promise<Job[]> {
     const jobs = await this.#backlog.due(task);
     // One job that keeps failing must not hold up those behind it, which may be other users'.
-    for (const job of jobs.filter(({ noted }) => !noted)) await this.#note(job).catch(warn);
+    for (const job of jobs.filter(({ noted }) => !noted)) await this.#note(job).catch(warnOfFailure);
     return jobs.filter(({ noted }) => noted);
   }
 
@@ -99,7 +100,7 @@ export class Learner {
   #startReviewing(job: Job): void {
     if (this.#reviewing.has(job.task)) return;
     const forget = (): boolean => this.#reviewing.delete(job.task);
-    this.#reviewing.set(job.task, this.#review(job).catch(warn).finally(forget));
+    this.#reviewing.set(job.task, this.#review(job).catch(warnOfFailure).finally(forget));
   }
 
   async #review(job: Job): Promise<void> {
@@ -174,6 +175,6 @@ export class Learner {
   }
 }
 
-function warn(error: unknown): void {
-  process.emitWarning(`Learning from a task failed, and will be tried again later: ${messageOf(error)}`);
+function warnOfFailure(error: unknown): void {
+  warn('learning_failed', `Learning from a task failed, and will be tried again later: ${messageOf(error)}`);
 }

@@ -1,10 +1,10 @@
+import { warnOnce } from '../../base/warn.js';
 import type { Reply } from '../../journal/message.js';
 import { ModelFailure } from '../failure.js';
 import type { Model, ModelRequest } from '../model.js';
 import { findListing, type Listing } from '../prices.js';
 import type { Settings } from '../settings.js';
 import { estimateInputTokens, estimateMessageTokens } from '../tokens.js';
-import { warnOnce } from '../warn.js';
 import { Attempt, type Wire } from './attempt.js';
 import { markFresh, rejectsSignedReasoning } from './history.js';
 import { Latency } from './latency.js';

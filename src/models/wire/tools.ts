@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
+import { warnOnce } from '../../base/warn.js';
 import type { ToolSpec } from '../model.js';
 import type { Settings } from '../settings.js';
-import { warnOnce } from '../warn.js';
 import { portableSchema } from './tool-schema.js';
 
 const PORTABLE_NAME = /^[A-Za-z]\w{0,62}$/;
