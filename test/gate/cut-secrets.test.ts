@@ -61,6 +61,13 @@ test('nor the part of a long line that a search shows', async () => {
   expect([result.data.matches.length, partsIn(result)]).toEqual([1, []]);
 });
 
+test('a search cannot tell a right guess at a secret from a wrong one', async () => {
+  const { use } = await openProject({ 'workspace/a.txt': `${PEM}\nkey=${KEY}` }, { secrets });
+  const found = async (pattern) => (await use('search_files', { pattern })).data.matches;
+  expect(await found(`key=${KEY[0]}`)).toEqual([]);
+  expect(await found('key=')).toEqual([{ path: 'a.txt', line: 5, text: 'key=[secret]' }]);
+});
+
 test('nor reading some lines of a secret that has several', async () => {
   const { use } = await openProject({ 'workspace/a.txt': PEM }, { secrets });
   const { data } = await use('read_file', { path: 'a.txt', offset: 2, limit: 2 });

@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { cut, useGuarded } from '../../base/cut.js';
 import { type Failure, ReachError } from '../../base/error.js';
 import { head } from '../../base/text.js';
 import { checkDecoded, sourceText } from '../../documents/decode.js';
@@ -16,7 +15,7 @@ export interface Search {
   starts: Place[];
   glob?: string;
   pattern: RegExp;
-  /** What no cut may leave a part of. */
+  /** Taken out before the search, or a pattern could find one out a character at a time. */
   secrets: readonly string[];
 }
 
@@ -34,13 +33,12 @@ const SHOWN_LENGTH = 240;
 
 /** Runs a search. An error does not keep its class across threads, so it is returned as data. */
 export default async function search(job: Search): Promise<Findings | { failure: Failure }> {
-  useGuarded(job.secrets);
   const findings: Findings = { matches: [], truncated: false, unread: [] };
   try {
     for await (const file of filesOf(job)) {
       const text = await textOf(file).catch(() => undefined);
       if (text === undefined && findings.unread.length < MAX_UNREAD) findings.unread.push(file.name);
-      if (text) addMatches(findings, file.name, text, job.pattern);
+      if (text) addMatches(findings, file.name, job.secrets.reduce(masked, text), job.pattern);
       if (findings.truncated) break;
     }
     return findings;
@@ -77,6 +75,11 @@ async function textOf(file: Place): Promise<string> {
   return formatOf(bytes, file) === 'binary' ? '' : checkDecoded(sourceText(bytes, file));
 }
 
+/** Every line keeps its number. */
+function masked(text: string, secret: string): string {
+  return text.replaceAll(secret, secret.replace(/.+/g, '[secret]'));
+}
+
 function addMatches(findings: Findings, path: string, text: string, pattern: RegExp): void {
   for (const [index, line] of text.split(lineBreakOf(text) === '\r' ? '\r' : /\r?\n/).entries()) {
     const at = line.search(pattern);
@@ -84,12 +87,6 @@ function addMatches(findings: Findings, path: string, text: string, pattern: Reg
     findings.truncated = findings.matches.length === MAX_MATCHES;
     if (findings.truncated) return;
     const from = line.length > SHOWN_LENGTH ? Math.max(at - SHOWN_LENGTH / 3, 0) : 0;
-    findings.matches.push({
-      path,
-      line: index + 1,
-      text: head(cut(line, from, line.length), SHOWN_LENGTH)
-        .toWellFormed()
-        .trim(),
-    });
+    findings.matches.push({ path, line: index + 1, text: head(line.slice(from), SHOWN_LENGTH).toWellFormed().trim() });
   }
 }
