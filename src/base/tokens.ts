@@ -8,6 +8,7 @@ const FIRST_CJK = 0x2e80;
 /**
  * Roughly how many tokens a text takes: one for each Chinese, Japanese or Korean character, one for about four
  * characters of English, and more for figures and punctuation, which fill tool results.
+ * Stored summaries hold these estimates, so a change here takes the migration that `Summary` describes.
  */
 export function estimateTokens(text: string): number {
   let hundredths = 0;

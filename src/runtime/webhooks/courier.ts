@@ -17,7 +17,7 @@ const AT_ONCE = 8;
 /** Words the body of a protocol's push about a task. */
 export type PushBody = (task: string) => Promise<unknown>;
 
-/** Sends this.#deliveries. Each webhook has a lane of its own, so a slow receiver holds up no other. */
+/** Sends deliveries. Each webhook has a lane of its own, so a slow receiver holds up no other. */
 export class Courier {
   readonly #parts: Parts;
   readonly #pushBody: PushBody;
