@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
-import { isJsonObject, parseJson } from '../base/json.js';
-import { eventOf, type StoredEvent } from '../journal/events.js';
+import { isDeepStrictEqual } from 'node:util';
+import type { StoredEvent } from '../journal/events.js';
 import type { Sql } from '../store/database.js';
 import type { TaskRow } from '../store/tasks.js';
 import { type ChainRow, chainFault, type Fault } from './chain-check.js';
-import type { Checkpoints, Seal } from './checkpoints.js';
-import { chainOf, taskPages, type WholeRow } from './records.js';
+import type { Checkpoints } from './checkpoints.js';
+import { chainOf, eventsIn, taskPages, type WholeRow } from './records.js';
+import { rowFault } from './row-check.js';
 import { readSigned } from './signed.js';
 import type { Head } from './signer.js';
-import { summaryFault } from './summary-check.js';
 
 /** What a check of the whole record found. */
 export interface Verification {
@@ -33,7 +33,7 @@ export async function verify(sql: Sql, checkpoints: Checkpoints, head?: Head): P
       const rows = await chainOf(sql, task.id);
       const own = seals.get(task.id) ?? [];
       seals.delete(task.id);
-      const fault = taskFault(task, rows, own) ?? (await derivedFault(sql, task, rows));
+      const fault = chainFault(task.id, rows, own) ?? (await derivedFault(sql, task, rows));
       if (fault) faults.push(fault);
       else if (own.every(([, seq]) => seq < rows.length)) found.unsigned.push(task.id);
       found.tasks++;
@@ -48,24 +48,14 @@ export async function verify(sql: Sql, checkpoints: Checkpoints, head?: Head): P
   return { ok: faults.length === 0, faults, ...found };
 }
 
-/** What is wrong with a task's journal, or with the row by which it is found. */
-export function taskFault(task: TaskRow, rows: ChainRow[], seals: Seal[]): Fault | undefined {
-  const broken = chainFault(task.id, rows, seals);
-  if (broken) return broken;
-  const first = parseJson(rows[0]?.payload ?? '');
-  const { user, agent, thread = null } = isJsonObject(first) ? first : {};
-  if (user === task.owner && agent === task.agent && thread === task.thread) return undefined;
-  return {
-    code: 'task_changed',
-    task: task.id,
-    message: `Task ${task.id} is filed under another user, agent or thread.`,
-  };
-}
-
 /** What is wrong with the things that a sound journal vouches for. */
 async function derivedFault(sql: Sql, task: WholeRow, rows: ChainRow[]): Promise<Fault | undefined> {
-  const events = rows.map((row) => eventOf(row, Object(parseJson(row.payload))));
-  return (await missingArtifact(sql, task, events)) ?? summaryFault(sql, task, events);
+  const events = eventsIn(rows);
+  const fault = rowFault(task, events);
+  if (!fault) return missingArtifact(sql, task, events);
+  // The row was read before the journal, and the task may have gone on in between.
+  const [now] = await sql.query<WholeRow>('SELECT * FROM tasks WHERE id = ?', task.id);
+  return isDeepStrictEqual(now, task) ? fault : undefined;
 }
 
 async function missingArtifact(

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { call } from 'agent-reach/testing';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -128,6 +128,9 @@ describe('verify', () => {
     ],
     ['artifact_missing', "DELETE FROM artifacts WHERE length(content) > 9000 AND owner = 'cy'"],
     ['task_changed', "UPDATE tasks SET owner = 'eve' WHERE owner = 'cy'"],
+    ['task_changed', "UPDATE tasks SET status = 'failed'"],
+    ['task_changed', "UPDATE tasks SET status = 'waiting'"],
+    ['task_changed', 'UPDATE tasks SET tainted = 0'],
     ['task_missing', DELETE_LAST],
     ['summary_changed', `UPDATE tasks SET summary = replace(summary, '"input":', '"input":1')`],
     ['summary_changed', "UPDATE tasks SET summary = '{', stopped_at = NULL"],
@@ -268,6 +271,25 @@ describe('erasing', () => {
     );
     const { reach } = await open(folder);
     expect([await reach.audit.prune({ days: 30 }), (await reach.audit.verify()).ok]).toEqual([{ erased: 0 }, false]);
+  });
+
+  test('by age spares the whole thread of a task that fails verification, and no other', async () => {
+    const { reach, folder } = await open(scratchFolder(), { replays: false });
+    const ids = [];
+    for (const thread of ['a', 'a', 'b', undefined]) ids.push((await reach.run({ input: 'Go', thread })).id);
+    await rewrite(folder, ids[1], EDITS.edited);
+    await setTimeout(5);
+    expect(await reach.audit.prune({ days: 0 })).toEqual({ erased: 2 });
+    expect(await inStore(folder, 'SELECT thread FROM tasks')).toEqual([{ thread: 'a' }, { thread: 'a' }]);
+  });
+
+  test('by age spares a waiting task that was marked as ended', async () => {
+    const { reach, folder } = await open(scratchFolder(), { replays: false, policy: {} });
+    const task = await reach.run({ input: 'Go' });
+    await inStore(folder, "UPDATE tasks SET status = 'completed'");
+    await setTimeout(5);
+    expect([task.status, await reach.audit.prune({ days: 0 })]).toEqual(['waiting', { erased: 0 }]);
+    expect((await reach.audit.verify()).faults).toMatchObject([{ code: 'task_changed', task: task.id }]);
   });
 });
 

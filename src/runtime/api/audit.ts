@@ -71,7 +71,7 @@ export class Audit {
     const { store, checkpoints } = this.#parts;
     const { days: age } = parse(daysSchema, { days }, 'the request to prune', 'invalid_request');
     await checkpoints.flush();
-    const { prune } = await import('../../audit/erase.js');
+    const { prune } = await import('../../audit/retention.js');
     return { erased: await prune(store.database, checkpoints, Math.round(Date.now() - age * DAY_MS)) };
   }
 
