@@ -38,18 +38,14 @@ export class ChatWire implements Wire {
     const { json, bytes } = this.#writer.write(request, fresh);
     const headers = [...this.#headers, 'content-length', String(bytes)];
     if (request.traceparent) headers.push('traceparent', request.traceparent);
-    return { origin: this.#origin, path: this.#path, method: 'POST', headers, body: handedOver([json]) };
+    // undici documents iterables, and its types leave them out.
+    return { origin: this.#origin, path: this.#path, method: 'POST', headers, body: handedOver([json]) as never };
   }
 }
 
 /** undici keeps a copy of a plain body until the reply ends. What it takes from an iterable is freed once it is sent. */
-function handedOver(texts: string[]): Dispatcher.DispatchOptions['body'] {
-  // undici documents iterables, and its types leave them out.
-  return {
-    *[Symbol.iterator](): Generator<string | undefined> {
-      yield texts.pop();
-    },
-  } as never;
+function* handedOver(texts: string[]): Generator<string | undefined> {
+  yield texts.pop();
 }
 
 /** As a flat list of names and values, which undici takes fastest. */

@@ -90,6 +90,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
       const reply = bytes ? this.#reader?.read(bytes) : this.#reader?.end();
       if (!reply) return;
       this.#settled = true;
+      // This has grown old while it waited, so whatever it points to would stay until a full collection.
+      this.#reader = undefined;
       this.#outcome.resolve(reply);
     } catch (error) {
       const message = `${this.#endpoint.id} sent something that is not a chat completion: ${messageOf(error)}`;
