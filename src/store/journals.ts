@@ -49,6 +49,33 @@ export class Journals {
     return rows.map((row) => readEvent(task, row));
   }
 
+  /**
+   * The journals of up to `limit` tasks on a user's thread, newest first, from the one before the task with id `before`.
+   * They come from one query, and each is parsed only when it is reached.
+   */
+  async *onThread(
+    user: string,
+    thread: string,
+    before: string,
+    limit: number,
+  ): AsyncGenerator<{ task: string; events: StoredEvent[] }> {
+    const rows = await this.#sql.query<EventRow & { task: string }>(
+      `SELECT task, seq, at, type, path, payload FROM events JOIN (
+         SELECT id, number FROM tasks WHERE owner = ? AND thread = ? AND number < (SELECT number FROM tasks WHERE id = ?)
+         ORDER BY number DESC LIMIT ?
+       ) AS earlier ON task = earlier.id ORDER BY number DESC, seq`,
+      ...[user, thread, before, limit],
+    );
+    let events: StoredEvent[] = [];
+    for (const [position, row] of rows.entries()) {
+      const { task } = row;
+      events.push(readEvent(task, row));
+      if (rows[position + 1]?.task === task) continue;
+      yield { task, events };
+      events = [];
+    }
+  }
+
   /** Only the turns in a task's life, the answers that it was given and its last event, in order. */
   async milestones(task: string): Promise<StoredEvent[]> {
     const rows = await this.#sql.query<EventRow>(

@@ -3,20 +3,25 @@ import type { Store } from '../store/store.js';
 import type { Execution } from './execution.js';
 import type { Run, TaskInfo } from './run.js';
 
-const PAGE = 50;
+/** Most readers need only the newest journals, so pages start small and double. */
+const FIRST_PAGE = 4;
+const LARGEST_PAGE = 128;
 const loaded = new WeakMap<Execution, Promise<StoredEvent[]>>();
 
-/** The journals of the tasks before this one on its thread, newest first. Each is read only when it is asked for. */
+/** The journals of the tasks before this one on its thread, newest first. */
 export async function* earlierJournals(
-  { tasks, journals }: Store,
+  { journals }: Store,
   { id, user, thread }: TaskInfo,
 ): AsyncGenerator<StoredEvent[]> {
   if (thread === undefined) return;
-  let before = (await tasks.get(id))?.number;
-  while (before !== undefined) {
-    const page = await tasks.list({ user, thread }, PAGE, before);
-    for (const earlier of page) yield await journals.read(earlier.id);
-    before = page[PAGE - 1]?.number;
+  let before = id;
+  for (let limit = FIRST_PAGE; ; limit = Math.min(limit * 2, LARGEST_PAGE)) {
+    const start = before;
+    for await (const { task, events } of journals.onThread(user, thread, before, limit)) {
+      yield events;
+      before = task;
+    }
+    if (before === start) return;
   }
 }
 

@@ -21,6 +21,17 @@ describe('a thread', () => {
     }
   });
 
+  test('is whole and in order however long it is, with other threads in between', async () => {
+    const { reach, model } = await scriptedRuntime(echo);
+    const earlier = [];
+    for (let n = 0; n < 30; n++) {
+      await reach.run({ input: 'elsewhere', thread: 'other' });
+      await reach.run({ input: `${n}`, thread: 't' });
+      expect(said(model.requests.at(-1))).toEqual([...earlier, `${n}`]);
+      earlier.push(`${n}`, `Re: ${n}`);
+    }
+  });
+
   test('belongs to one user, and a task without one sees nothing', async () => {
     const { reach, model } = await scriptedRuntime(echo);
     await reach.run({ input: 'Private', thread: 't', user: 'ann' });
