@@ -56,7 +56,7 @@ export class MemoryServices {
     const { database, cluster } = host.store;
     this.#embedded = new SqliteMemories(database as SqliteDatabase);
     this.finder = new Finder(host.memoryStore ?? cluster?.memories ?? this.#embedded, host.embeddings);
-    this.catalogue = new Catalogue(database);
+    this.catalogue = new Catalogue(host.store);
     this.learner = new Learner(host.store, this.finder, host);
     this.memories = new Memories(this.finder);
     this.knowledge = new Knowledge(this.catalogue, this.finder, host.readPage);

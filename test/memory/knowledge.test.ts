@@ -172,6 +172,18 @@ test('a document that is added twice at once is indexed once', async () => {
   expect(statuses(results.flat()).sort()).toEqual(['a.md added', 'a.md unchanged']);
 });
 
+test('a document that several processes add at once keeps every passage', async () => {
+  const sections = Array.from({ length: 3000 }, (_, number) => `# Part ${number}\n\nRule ${number} holds.\n`);
+  const { reach, json } = await cliProject({ files: { 'a.md': sections.join('\n') } });
+
+  const added = await Promise.all([1, 2, 3].map(() => reach('knowledge', 'add', 'a.md')));
+
+  expect(added.map(({ status }) => status)).toEqual([0, 0, 0]);
+  expect((await json('knowledge', 'remove', '--collection', 'default')).json.items).toMatchObject([
+    { passages: sections.length },
+  ]);
+});
+
 describe('an agent', () => {
   async function informed(script, agent = {}, options = {}) {
     const opened = await scriptedRuntime(script, { agent: { knowledge: ['office', 'pay'], ...agent }, ...options });

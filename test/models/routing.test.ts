@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { Breaker } from '#internal/models/routing/breaker.js';
 import { Rate } from '#internal/models/routing/rate.js';
 import { Latency } from '#internal/models/wire/latency.js';
+import { embeddedOnly } from '../support/database.js';
 import { collect, openRuntime } from '../support/runtime.js';
 import {
   ask,
@@ -107,7 +108,8 @@ describe('fallback', () => {
     expect((await ask(models.get([broken, 'second/m']))).text).toBe('Second');
   });
 
-  test("a task's watchers are told to take back text from a failed attempt", async () => {
+  // In a cluster, the watcher may begin to listen only after the text was taken back.
+  test("a task's watchers are told to take back text from a failed attempt", embeddedOnly, async () => {
     const { config } = await mockProvider(stream(delta({ content: 'Half' })), says('Whole'));
     const reach = await openRuntime({
       providers: { mock: { ...config, retryDelay: 0.05 } },

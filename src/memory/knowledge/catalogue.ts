@@ -1,5 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Lines } from '../../base/lines.js';
 import type { Database } from '../../store/database.js';
+import type { Resources } from '../../store/resources.js';
+import type { Store } from '../../store/store.js';
+import { memoryId } from '../identity.js';
 
 /** A named set of documents. */
 export interface Collection {
@@ -24,13 +29,26 @@ export interface KnownDocument {
 
 const DOCUMENTS = 'SELECT source, title, digest, passages, at FROM documents WHERE collection = ?';
 const TOUCH = 'UPDATE collections SET version = ? WHERE name = ?';
+const POLL_MS = 25;
 
 /** Which collections there are, and which documents are in them. The passages are in the memory store. */
 export class Catalogue {
   readonly #database: Database;
+  readonly #resources: Resources;
+  readonly #changes = new Lines();
 
-  constructor(database: Database) {
+  constructor({ database, resources }: Store) {
     this.#database = database;
+    this.#resources = resources;
+  }
+
+  /** Changes to one document take turns, also between processes, or one would remove another's passages as outdated. */
+  inTurn<T>(collection: string, source: string, change: () => Promise<T>): Promise<T> {
+    const name = `document:${memoryId(collection, source)}`;
+    return this.#changes.join(name, async () => {
+      while (!(await this.#resources.tryLock(name))) await sleep(POLL_MS);
+      return change().finally(() => this.#resources.unlock(name));
+    });
   }
 
   collections(): Promise<Collection[]> {

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { sep } from 'node:path';
 import { ReachError } from '../../base/error.js';
-import { Lines } from '../../base/lines.js';
 import type { Memory } from '../../store/memory-store.js';
 import type { Finder } from '../finder.js';
 import { collectionScope, memoryId } from '../identity.js';
@@ -21,9 +20,6 @@ export interface Shelved {
   passages: number;
 }
 
-/** Changes to one document take turns, or the passages of two versions would be mixed. */
-const changes = new Lines();
-
 /** Puts documents into one collection and takes them out. Any step may be cut short and done again. */
 export class Shelf {
   readonly #collection: string;
@@ -40,11 +36,11 @@ export class Shelf {
 
   /** Reading is the slow part, so a document whose content has not changed is not read. */
   put(source: string, content: string | Uint8Array, read: () => Promise<Readable>): Promise<Shelved> {
-    return changes.join(`${this.#scope} ${source}`, () => this.#put(source, content, read));
+    return this.#catalogue.inTurn(this.#collection, source, () => this.#put(source, content, read));
   }
 
   remove(source: string): Promise<Shelved> {
-    return changes.join(`${this.#scope} ${source}`, () => this.#remove(source));
+    return this.#catalogue.inTurn(this.#collection, source, () => this.#remove(source));
   }
 
   async #put(source: string, content: string | Uint8Array, read: () => Promise<Readable>): Promise<Shelved> {
