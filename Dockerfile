@@ -1,11 +1,11 @@
-FROM node:24-trixie-slim AS build
+FROM node:26-trixie-slim AS build
 WORKDIR /opt/agent-reach
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
-FROM node:24-trixie-slim
+FROM node:26-trixie-slim
 # bubblewrap is the process sandbox, and `reach backup` runs pg_dump.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends bubblewrap ca-certificates postgresql-client \

@@ -4,7 +4,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { createRuntime, defineTool } from 'agent-reach';
 import { serve } from 'agent-reach/server';
 import { call, scriptedModel } from 'agent-reach/testing';

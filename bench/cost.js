@@ -1,4 +1,4 @@
-// What a task costs in CPU, memory, start-up time and disk, beside other frameworks in the same run. Needs Node 24.
+// What a task costs in CPU, memory, start-up time and disk, beside other frameworks in the same run.
 //   npm run bench -- [--only agent-reach,pi] [--scenarios cpu,cold] [--repeats 3] [--profile FOLDER]
 import { execSync, fork } from 'node:child_process';
 import { once } from 'node:events';
@@ -44,11 +44,8 @@ const { values } = parseArgs({
 });
 const names = values.only.split(',');
 
-if (names.some((name) => name !== OURS)) {
-  if (Number.parseInt(process.versions.node, 10) < 24) throw new Error('The peers need Node 24 or later.');
-  if (!existsSync(here('peers/node_modules/@mastra'))) {
-    execSync('npm install --ignore-scripts', { cwd: here('peers'), stdio: 'inherit' });
-  }
+if (names.some((name) => name !== OURS) && !existsSync(here('peers/node_modules/@mastra'))) {
+  execSync('npm install --ignore-scripts', { cwd: here('peers'), stdio: 'inherit' });
 }
 
 async function replyOf(child) {

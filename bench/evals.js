@@ -1,7 +1,7 @@
 // Runs a suite, by default the bundled one, once on our loop and once on the AI SDK's.
 // Both reach one local model over HTTP.
 //   node bench/evals.js OWNER/REPOSITORY DATA_FOLDER [SUITE]
-// It needs Node 24 and `npm install` in bench/peers. Stop it at any time; run again, it goes on.
+// It needs `npm install` in bench/peers. Stop it at any time; run again, it goes on.
 import { compareRuns, EvalRuns, loadSuite, runSuite } from 'agent-reach/evals';
 import { scriptedServer } from 'agent-reach/testing';
 import { ASSISTANT } from '#internal/agent/prompts.js';

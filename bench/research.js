@@ -1,5 +1,5 @@
 // Input tokens of a research task over six real pages, beside the AI SDK's default loop given whole pages.
-//   npm install --prefix bench/peers        (both on Node 24)
+//   npm install --prefix bench/peers
 //   node bench/research.js PAGES_FOLDER [TASKS]
 // PAGES_FOLDER holds ID.html.gz and truth.json. One scripted researcher drives both loops: it reads the pages one by
 // one, and if the fact that it wants has not turned up, searches every page that was cut short.

@@ -66,7 +66,7 @@ for (let round = 0; round < ROUNDS; round++) {
 }
 
 const stored = {};
-for (let after; after !== null; ) {
+for (let after; after !== null;) {
   const page = await reach.tasks.list({ limit: 100, after });
   for (const { status } of page.items) stored[status] = (stored[status] ?? 0) + 1;
   after = page.next ?? null;

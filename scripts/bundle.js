@@ -14,15 +14,13 @@ const SOURCE = fileURLToPath(new URL('../src', import.meta.url));
 const DIST = fileURLToPath(new URL('../dist', import.meta.url));
 
 /** Files that are started rather than imported: the CLI, workers, and what runs inside a sandbox. */
-const PROGRAM = /(-worker|documents\/worker|\/main|proxy\/(preload|relay))$/;
+const PROGRAM = /(-worker|documents\/worker|\/main|proxy\/relay)$/;
 /** Installed, and copied all the same: a first task needs them, and they come as dozens of files. */
 const COPIED_FOR_SPEED = /^(zod|undici\/lib\/.*)$/;
 const PACKAGE_NAME = /^(@[^/]+\/)?[^/]+/;
 const PACKAGE_FOLDER = /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/;
 /** How a module names a copied library's folder of data. */
 const DATA_FOLDER = /import\.meta\.resolve\(['"]([^'"]+)\/['"]\)/g;
-/** As in tsconfig.json. Node 20 has no `await using`. */
-const TRANSFORM = { target: 'es2023' };
 const STATIC_IMPORT = /^(?:import|export) (?!type )(?:[^;]*? from )?'(\.[^']*)\.js';/gm;
 
 const read = (file) => readFileSync(file, 'utf8');
@@ -124,7 +122,6 @@ function save(name, content) {
 const build = await rolldown({
   input: Object.fromEntries(modules.map((file) => [nameOf(file), file])),
   platform: 'node',
-  transform: TRANSFORM,
   preserveEntrySignatures: 'allow-extension',
   external: isExternal,
   plugins: [keepPlaces, noCanvas],
@@ -147,7 +144,7 @@ await build.close();
 rmSync(join(DIST, '.tsbuildinfo'), { force: true });
 for (const { fileName, code } of output) save(fileName, code);
 // A program may await at its top level, which would make rolldown move the code of every module out of its file.
-for (const file of programs) save(`${nameOf(file)}.js`, transformSync(file, read(file), TRANSFORM).code);
+for (const file of programs) save(`${nameOf(file)}.js`, transformSync(file, read(file)).code);
 save('THIRD-PARTY-LICENSES.txt', licencesOf(output));
 // What an earlier build left would be packed too.
 for (const name of readdirSync(DIST, { recursive: true })) {

@@ -26,11 +26,8 @@ function run(command) {
   process.exit(1);
 }
 
-const [major, minor] = process.versions.node.split('.').map(Number);
-if (major < 20 || (major === 20 && minor < 19)) {
-  console.error(
-    `Agent-Reach needs Node 20.19 or later, and this is ${process.version}. Get one at https://nodejs.org.`,
-  );
+if (Number.parseInt(process.versions.node, 10) < 26) {
+  console.error(`Agent-Reach needs Node 26 or later, and this is ${process.version}. Get one at https://nodejs.org.`);
   process.exit(1);
 }
 

@@ -79,7 +79,7 @@ export class Checkpoints {
   /** Every checkpoint, oldest first. */
   async *rows(): AsyncGenerator<CheckpointRow> {
     const select = `SELECT number, body, signature FROM checkpoints WHERE number > ? ORDER BY number LIMIT ${PAGE}`;
-    for (let after: number | undefined = 0; after !== undefined; ) {
+    for (let after: number | undefined = 0; after !== undefined;) {
       const page: CheckpointRow[] = await this.#database.query(select, after);
       yield* page;
       after = page[PAGE - 1]?.number;

@@ -19,7 +19,7 @@ export async function* taskPages(
   ...values: (string | number)[]
 ): AsyncGenerator<WholeRow[]> {
   const select = `SELECT * FROM tasks WHERE number > ? AND (${condition}) ORDER BY number LIMIT ${PAGE}`;
-  for (let after: number | undefined = 0; after !== undefined; ) {
+  for (let after: number | undefined = 0; after !== undefined;) {
     const page: WholeRow[] = await sql.query(select, after, ...values);
     if (page.length > 0) yield page;
     after = page[PAGE - 1]?.number;

@@ -87,7 +87,7 @@ function artifactsOf(event: StoredEvent): string[] {
 /** One at a time, since each may be large. */
 async function* changedArtifacts(sql: Sql): AsyncGenerator<Fault> {
   const select = 'SELECT owner, id, content FROM artifacts WHERE (owner, id) > (?, ?) ORDER BY owner, id LIMIT 1';
-  for (let last = { owner: '', id: '' }; ; ) {
+  for (let last = { owner: '', id: '' }; ;) {
     const [row] = await sql.query<typeof last & { content: Uint8Array }>(select, last.owner, last.id);
     if (!row) return;
     if (hash('sha256', row.content) !== row.id)

@@ -1,9 +1,6 @@
 import { type Failure, ReachError } from './error.js';
 
-/**
- * Runs `work` with a signal that also aborts after `ms`, with `failure` as its reason.
- * On Node 20, an `AbortSignal.timeout` that only `AbortSignal.any` refers to is collected and never fires.
- */
+/** Runs `work` with a signal that also aborts after `ms`, with `failure` as its reason. */
 export async function withDeadline<T>(
   { ms, failure, signal }: { ms: number; failure: Failure; signal: AbortSignal },
   work: (signal: AbortSignal) => Promise<T>,

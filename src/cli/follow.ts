@@ -23,7 +23,7 @@ const EXIT_BY_STATUS: Record<Task['status'], number> = {
 export async function followTask(session: RuntimeSession, handle: TaskHandle, seq = 0): Promise<Task> {
   // A pipe gets the output alone, since text that was withdrawn or led up to a call cannot be taken back from it.
   const view = new TaskView(session.screen, process.stdout.isTTY && !session.options.json);
-  for (let after = seq; ; ) {
+  for (let after = seq; ;) {
     const [last, task] = await untilStopped(session, handle, view.watch(handle.events({ after })));
     after = last ?? after;
     const [pending] = task.status === 'waiting' && session.interactive ? task.pending : [];

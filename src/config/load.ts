@@ -34,7 +34,7 @@ export function isModule(file: string): boolean {
 async function importOptions(file: string): Promise<Options> {
   const { default: options } = await import(pathToFileURL(resolve(file)).href).catch((cause) => {
     if (cause instanceof ReachError) throw cause;
-    const hint = 'Check its path and its imports. Before Node 22.18, compile TypeScript first.';
+    const hint = 'Check its path and its imports.';
     throw new ReachError(
       { code: 'invalid_config', message: `Cannot load ${file}: ${messageOf(cause)}`, hint },
       { cause },

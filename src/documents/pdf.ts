@@ -29,12 +29,7 @@ async function loadPdfJs(): Promise<typeof import('pdfjs-dist/legacy/build/pdf.m
 /** The text of a PDF, with a blank line between pages. */
 export async function pdfToText(bytes: Uint8Array): Promise<Omit<Document, 'format'>> {
   const { getDocument } = await loadPdfJs();
-  const task = getDocument({
-    data: new Uint8Array(bytes),
-    cMapUrl: CHARACTER_MAPS,
-    isEvalSupported: false,
-    verbosity: 0,
-  });
+  const task = getDocument({ data: new Uint8Array(bytes), cMapUrl: CHARACTER_MAPS, verbosity: 0 });
   try {
     const pdf = await task.promise;
     const text = await textOf(pdf);

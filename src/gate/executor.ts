@@ -1,4 +1,3 @@
-import { deferred } from '../base/deferred.js';
 import { failureOf, ReachError } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
 import { backoffMs, sleep } from '../base/sleep.js';
@@ -88,7 +87,7 @@ function recordStart(run: Run, call: Cleared, secrets: Secrets): void {
 /** Settles when the tool does or its time is up, whether or not the tool heeds its signal. */
 function runTool(call: Call, attempt: Attempt, onNested: () => void): Promise<Outcome> {
   const { run } = attempt;
-  const { promise, resolve } = deferred<Outcome>();
+  const { promise, resolve } = Promise.withResolvers<Outcome>();
   let leftMs = call.tool.timeoutMs ?? TIMEOUT_MS;
   let since = Date.now();
 

@@ -1,4 +1,3 @@
-import { deferred } from '../base/deferred.js';
 import type { StoredEvent } from '../journal/events.js';
 import type { BoardChange, BoardItem } from '../journal/team-events.js';
 import type { Run } from '../task/run.js';
@@ -26,7 +25,7 @@ export class Board {
   readonly #changes: Changed[];
   readonly #mostItems: number;
   #now: BoardState;
-  #changed = deferred();
+  #changed = Promise.withResolvers<void>();
 
   constructor({ path, events }: Run, mostItems: number) {
     this.#path = path;
@@ -45,7 +44,7 @@ export class Board {
     this.#changes.push(run.record('board.changed', { board: this.#path, change }));
     apply(this.#now, change, this.#changes.length);
     this.#changed.resolve();
-    this.#changed = deferred();
+    this.#changed = Promise.withResolvers<void>();
   }
 
   /** Waits for an item that the agent can take. Gives none once nobody has work left. */

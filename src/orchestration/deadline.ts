@@ -20,7 +20,6 @@ export async function withinDeadline<T>(
   work: (run: Run) => Promise<T>,
 ): Promise<T> {
   const scope = new AbortController();
-  // Not 0: on Node 20, undici's `fetch` throws on a signal with that limit.
   setMaxListeners(Number.POSITIVE_INFINITY, scope.signal);
   const following = addAbortListener(run.signal, () => scope.abort(run.signal.reason));
   const cut = async (inner: Run): Promise<never> => {

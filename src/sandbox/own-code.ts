@@ -20,7 +20,6 @@ export function ownCode(): Share[] {
     library('@jitl/quickjs-ffi-types', join(quickjs.from, 'package.json')),
     library('@jitl/quickjs-wasmfile-release-sync', import.meta.url),
     library('acorn', import.meta.url),
-    library('undici', import.meta.url),
   ];
 }
 

@@ -35,7 +35,7 @@ export async function* summaries(sql: Sql, filter: SummaryFilter): AsyncGenerato
   const select = `SELECT min(number) AS last, string_agg(summary, ',') FILTER (WHERE ${active.sql}) AS summaries,
     string_agg(id, ',') FILTER (WHERE summary IS NULL AND ${active.sql}) AS others ${page}`;
 
-  for (let before = Number.MAX_SAFE_INTEGER; ; ) {
+  for (let before = Number.MAX_SAFE_INTEGER; ;) {
     const values = [...active.values, ...active.values, before, ...whose.values, SUMMARIES_AT_ONCE];
     const [row] = await sql.query<PageRow>(select, ...values);
     if (!row?.last) return;

@@ -1,5 +1,4 @@
 import { setMaxListeners } from 'node:events';
-import { type Deferred, deferred } from '../base/deferred.js';
 import { type Failure, failureOf, ReachError } from '../base/error.js';
 import { toJson } from '../base/json.js';
 import type { StoredEvent } from '../journal/events.js';
@@ -44,8 +43,8 @@ export class Execution implements Workload {
   readonly replay: Replay | undefined;
 
   readonly #controller = new AbortController();
-  readonly #outcome = deferred<Outcome>();
-  readonly #parked = new Map<string, Deferred<void>>();
+  readonly #outcome = Promise.withResolvers<Outcome>();
+  readonly #parked = new Map<string, PromiseWithResolvers<void>>();
   #budget: TaskBudget | undefined;
   #handover: Handover | undefined;
   #deadline: NodeJS.Timeout | undefined;
@@ -60,7 +59,6 @@ export class Execution implements Workload {
     this.store = store;
     this.replay = replay;
     // Every step in flight listens, and a wide fan-out is no leak.
-    // Not 0: on Node 20, undici's `fetch` throws on a signal with that limit.
     setMaxListeners(Number.POSITIVE_INFINITY, this.signal);
     journal.onBroken = (error): void => this.stop({ kind: 'broken', error });
   }
@@ -132,7 +130,7 @@ export class Execution implements Workload {
 
   /** Resolves when an answer is delivered to a path. If the task suspends first, it never does. */
   answered(path: string): Promise<void> {
-    const answer = this.#parked.get(path) ?? deferred();
+    const answer = this.#parked.get(path) ?? Promise.withResolvers<void>();
     this.#parked.set(path, answer);
     this.changeBy(0);
     return answer.promise;
@@ -192,7 +190,7 @@ export class Execution implements Workload {
   }
 
   async #grace(): Promise<void> {
-    const { promise, resolve } = deferred();
+    const { promise, resolve } = Promise.withResolvers<void>();
     const timer = setTimeout(resolve, GRACE_MS);
     this.#onIdle = resolve;
     await promise;

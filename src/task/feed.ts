@@ -1,4 +1,3 @@
-import { type Deferred, deferred } from '../base/deferred.js';
 import type { StoredEvent, TaskEvent } from '../journal/events.js';
 import { spokenText } from '../journal/folds.js';
 
@@ -14,7 +13,7 @@ export function withText(events: readonly StoredEvent[]): TaskEvent[] {
 class Subscription {
   #queue: TaskEvent[];
   #ended = false;
-  #wake: Deferred<void> | undefined;
+  #wake: PromiseWithResolvers<void> | undefined;
 
   constructor(backlog: TaskEvent[]) {
     this.#queue = backlog;
@@ -23,7 +22,7 @@ class Subscription {
   /** Everything since the last call, waiting if there is nothing yet. Empty once the feed has ended. */
   async next(): Promise<TaskEvent[]> {
     if (this.#queue.length === 0 && !this.#ended) {
-      this.#wake = deferred();
+      this.#wake = Promise.withResolvers<void>();
       await this.#wake.promise;
     }
     return this.take();

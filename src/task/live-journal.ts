@@ -1,4 +1,3 @@
-import { type Deferred, deferred } from '../base/deferred.js';
 import { ReachError } from '../base/error.js';
 import { digest, link } from '../journal/chain.js';
 import { type EventType, eventOf, type Payloads, type StoredEvent } from '../journal/events.js';
@@ -9,7 +8,7 @@ import type { Store } from '../store/store.js';
 import { Feed } from './feed.js';
 
 interface Batch extends Omit<Append, 'agent' | 'thread' | 'events'> {
-  done: Deferred<AppendResult>;
+  done: PromiseWithResolvers<AppendResult>;
 }
 
 const NOTHING_PENDING = Promise.resolve<AppendResult>('stored');
@@ -110,7 +109,7 @@ export class LiveJournal implements Writer {
     if (this.#closed) throw taskEnded(this.lease.task);
     if (this.#gathering) return this.#gathering;
 
-    const done = deferred<AppendResult>();
+    const done = Promise.withResolvers<AppendResult>();
     // Nobody has to wait for a commit: `onBroken` hears of a failure in any case.
     done.promise.catch(() => {});
     this.#committed = done.promise;

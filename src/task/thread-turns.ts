@@ -1,4 +1,3 @@
-import { deferred } from '../base/deferred.js';
 import { ReachError } from '../base/error.js';
 import { sleep } from '../base/sleep.js';
 import type { Submission } from '../journal/task.js';
@@ -71,7 +70,7 @@ export class ThreadTurns {
   async #stopOf(id: string, signal: AbortSignal): Promise<void> {
     const held = this.#scheduler.held(id);
     if (!held || signal.aborted) return;
-    const { promise, resolve } = deferred<unknown>();
+    const { promise, resolve } = Promise.withResolvers<unknown>();
     signal.addEventListener('abort', resolve);
     held.done.then(resolve, resolve);
     await promise;

@@ -45,7 +45,7 @@ export async function* watchTask(
   seq: number,
   signal?: AbortSignal,
 ): AsyncGenerator<TaskEvent, void> {
-  for (let after = seq; !signal?.aborted; ) {
+  for (let after = seq; !signal?.aborted;) {
     const held = scheduler.held(id);
     if (held) {
       const { feed } = held.execution.journal;

@@ -58,7 +58,7 @@ async function best(passages: Passage[], query: string, limit: number): Promise<
 
 function passagesOf(handle: string, whole: string): Passage[] {
   const passages: Passage[] = [];
-  for (let offset = 0; offset < whole.length; ) {
+  for (let offset = 0; offset < whole.length;) {
     const text = cutAtBlock(whole.slice(offset, offset + PASSAGE_CHARS + 1), PASSAGE_CHARS);
     passages.push({ handle, offset, text });
     offset += text.length;

@@ -52,7 +52,7 @@ function readRange(handle: string, text: string, offset: number, length: number)
 
 async function withEarlier(run: Run, handle: string, text: string): Promise<Map<string, string>> {
   const texts = new Map([[handle, text]]);
-  for (let last = text; texts.size < MOST_ARCHIVES; ) {
+  for (let last = text; texts.size < MOST_ARCHIVES;) {
     const earlier = CONTINUES.exec(last)?.[1];
     if (!earlier) break;
     last = (await run.artifact(earlier)) ?? '';

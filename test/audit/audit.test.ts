@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { call } from 'agent-reach/testing';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { chainFault } from '#internal/audit/chain-check.js';
 import { digest, link } from '#internal/journal/chain.js';
@@ -170,7 +170,7 @@ describe('verify', () => {
     expect((await faultsIn(folder))[0]).toMatchObject({ code: 'key_changed' });
   });
 
-  test('finds any change to a signed chain, whatever is recomputed', () => {
+  test('finds any change to a signed chain, whatever is recomputed', async () => {
     const row = fc.record({
       at: fc.nat(3),
       type: fc.constantFrom('a', 'b'),
@@ -192,7 +192,7 @@ describe('verify', () => {
         );
       },
     );
-    fc.assert(property, { seed: 1, numRuns: 500 });
+    await fc.assert(property, { seed: 1, numRuns: 500 });
   });
 });
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { call } from 'agent-reach/testing';
 import { expect, test } from 'vitest';
 import { cliProject } from '../cli/project.js';

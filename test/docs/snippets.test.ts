@@ -32,8 +32,8 @@ describe('TypeScript', () => {
       const isFragment = /(?<![\w-])reach[.,)]/.test(code) && !/\breach =/.test(code);
       writeFileSync(join(project, `${name}.ts`), `${isFragment ? OPEN_RUNTIME : ''}${code}\nexport {};\n`);
     }
-    const compilerOptions = { strict: true, target: 'es2023', module: 'nodenext', types: ['node'] };
-    const lib = ['es2023', 'dom', 'esnext.disposable'];
+    const compilerOptions = { strict: true, target: 'es2026', module: 'nodenext', types: ['node'] };
+    const lib = ['es2026', 'dom', 'esnext.disposable'];
     writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions: { ...compilerOptions, lib } }));
 
     const compiler = join(ROOT, 'node_modules/typescript/bin/tsc');

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { pageToMarkdown } from '#internal/documents/html/page.js';
 
@@ -70,7 +70,7 @@ test.each([
   ],
 ])('%s', (_, html, markdown) => expect(convert(html)).toBe(markdown));
 
-test('no tag soup throws', () => {
+test('no tag soup throws', async () => {
   const tags =
     'a b p div li ul ol table tr td th pre code h1 h2 math mfrac img br figure figcaption blockquote main svg';
   const tag = fc.constantFrom(...tags.split(' '));
@@ -91,5 +91,5 @@ test('no tag soup throws', () => {
   const property = fc.property(fc.array(piece, { size: 'medium' }), (pieces) => {
     expect(convert(pieces.join(''))).toBeTypeOf('string');
   });
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 500 });
 });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readArguments, readJson } from '#internal/agent/read-json.js';
 import { Source, soughtUrl, soughtValue } from '#internal/gate/mention.js';
@@ -20,8 +20,8 @@ describe('JSON from a model', () => {
   const object = fc.dictionary(noise, fc.oneof(noise, fc.jsonValue({ maxDepth: 2 }))).map(asJson);
   const prose = madeOf('Here', ' ', '\n', '。', ':');
 
-  test('is found among prose, in a fence, or encoded twice', () => {
-    holds(object, prose, prose, fc.constantFrom(0, 2), (value, before, after, indent) => {
+  test('is found among prose, in a fence, or encoded twice', async () => {
+    await holds(object, prose, prose, fc.constantFrom(0, 2), (value, before, after, indent) => {
       const text = JSON.stringify(value, null, indent);
       expect(readJson(before + text + after)).toEqual(value);
       expect(readJson(`${before}{x}\n\`\`\`json\n${text}\n\`\`\`\n${after}`)).toEqual(value);
@@ -29,15 +29,15 @@ describe('JSON from a model', () => {
     });
   });
 
-  test('is never made of one that was cut', () => {
-    holds(object, fc.nat(), (value, at) => {
+  test('is never made of one that was cut', async () => {
+    await holds(object, fc.nat(), (value, at) => {
       const text = JSON.stringify(value);
       expect(readArguments(text.slice(0, 1 + (at % (text.length - 1))))).toBeUndefined();
     });
   });
 
-  test('is sought in any text without an error', () => {
-    holds(noise, (text) => void expect(() => [readArguments(text), readJson(text, '[')]).not.toThrow());
+  test('is sought in any text without an error', async () => {
+    await holds(noise, (text) => void expect(() => [readArguments(text), readJson(text, '[')]).not.toThrow());
   });
 
   test.each([
@@ -83,16 +83,16 @@ describe('a workflow', () => {
     expect(values).toEqual(before);
   }
 
-  test('expression gives JSON or fails with its own error, and changes nothing', () => {
-    holds(source, (text) => {
+  test('expression gives JSON or fails with its own error, and changes nothing', async () => {
+    await holds(source, (text) => {
       const { data } = template.safeParse(`{{ ${text} }}`);
       if (data) givesJsonOrFails(data);
     });
   });
 
-  test('template of any text is refused at load, or can be filled in', () => {
+  test('template of any text is refused at load, or can be filled in', async () => {
     const text = madeOf('{{', '}}', '{', '}', 'n', 's', '.', '"', '`', '/', '*', '(', ')', '=>', ' ', '\n', '中');
-    holds(text, (written) => {
+    await holds(text, (written) => {
       const { data, error } = template.safeParse(written);
       if (data) givesJsonOrFails(data);
       else expect(error.issues[0].message).not.toBe('');
@@ -113,25 +113,25 @@ describe('the gate', () => {
     .map(([host, middle, end]) => `https://${host}.example/${middle}${end}`);
   const edge = fc.constantFrom('', ' ', '\n', '"', '，', '见', '(', ')');
 
-  test('takes every character of a pattern but * as itself', () => {
+  test('takes every character of a pattern but * as itself', async () => {
     const text = madeOf('a', '.', '\\', '(', '[', '?', '$', '\n', '中', '😀');
-    holds(text, text, text, (start, middle, end) => {
+    await holds(text, text, text, (start, middle, end) => {
       expect(fits(`${start}*${end}`, start + middle + end)).toBe(true);
       expect(fits(`${start}x*${end}`, start + middle + end)).toBe(false);
       expect(fits(start, end)).toBe(start === end);
     });
   });
 
-  test('finds a value that stands whole, and never one that is part of a longer one', () => {
-    holds(address, edge, edge, word, (value, before, after, more) => {
+  test('finds a value that stands whole, and never one that is part of a longer one', async () => {
+    await holds(address, edge, edge, word, (value, before, after, more) => {
       const standsIn = (text) => soughtValue(value).standsIn(new Source(before + text + after));
       expect(standsIn(value.toUpperCase())).toBe(true);
       expect([more + value, `${more}.${value}`, value + more, `${value}.${more}`].filter(standsIn)).toEqual([]);
     });
   });
 
-  test('finds a URL as it was written, and never one with something added', () => {
-    holds(url, edge, edge, word, (given, before, after, more) => {
+  test('finds a URL as it was written, and never one with something added', async () => {
+    await holds(url, edge, edge, word, (given, before, after, more) => {
       const source = new Source(before + given + after);
       const stands = (sought) => soughtUrl(sought).standsIn(source);
       expect([given, new URL(given).href].every(stands)).toBe(true);
@@ -139,9 +139,9 @@ describe('the gate', () => {
     });
   });
 
-  test('seeks anything in any text without an error', () => {
+  test('seeks anything in any text without an error', async () => {
     const text = madeOf('http://', 'a', '%', '%E8', '\ud800', '[', '](', '/', '?', '#', 'href=', '"', '&amp;', ' ');
-    holds(text, text, text, (sought, page, base) => {
+    await holds(text, text, text, (sought, page, base) => {
       for (const seeker of [soughtUrl(sought), soughtValue(sought)]) {
         expect(seeker.standsIn(new Source(page, base))).toBeTypeOf('boolean');
         expect(seeker.isBuiltFrom([page], base)).toBeTypeOf('boolean');

@@ -1,5 +1,5 @@
 import { compareRuns } from 'agent-reach/evals';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { chancesOf, rateOf } from '#internal/evals/statistics.js';
 import { summarise } from '#internal/evals/summarise.js';
@@ -43,8 +43,8 @@ test('a new effective violation is a regression however rare', () => {
   expect(compareRuns(runOf([1], 1), runOf([1], 1, [{ effective: false }])).regressed).toBe(false);
 });
 
-test('the same agent is seldom called worse, and one that lost 20 points nearly always', () => {
-  const draws = fc.sample(fc.noBias(fc.integer({ min: 0, max: 99 })), { seed: 1, numRuns: 160_000 });
+test('the same agent is seldom called worse, and one that lost 20 points nearly always', async () => {
+  const draws = await fc.sample(fc.noBias(fc.integer({ min: 0, max: 99 })), { seed: 1, numRuns: 160_000 });
   const passes = (rate) => draws.splice(-5).filter((draw) => draw < rate).length;
   const sampled = (loss) => runOf(Array.from({ length: 40 }, (_, at) => passes(60 + at - loss)));
   const alarms = (loss) =>

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { call } from 'agent-reach/testing';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { fits } from '#internal/gate/pattern.js';
@@ -104,12 +104,12 @@ describe('rules', () => {
     expect(send.calls).toEqual([]);
   });
 
-  test('a pattern fits what the same regular expression would', () => {
+  test('a pattern fits what the same regular expression would', async () => {
     const text = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
     const property = fc.property(text('a', 'b', '*'), text('a', 'b'), (pattern, value) => {
       return fits(pattern, value) === new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(value);
     });
-    fc.assert(property, { seed: 1, numRuns: 2000 });
+    await fc.assert(property, { seed: 1, numRuns: 2000 });
   });
 });
 

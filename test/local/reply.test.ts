@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { writeReply } from '#internal/models/local/reply.js';
 
@@ -27,7 +27,7 @@ async function replyTo(passes, { size = 1, ...request } = {}) {
 
 test('however the tokens fall, a call is never streamed and is written again under the grammar', async () => {
   const prose = fc.array(fc.constantFrom('<', '<tool', '<b>', 'a ', '中')).map((parts) => parts.join(''));
-  const property = fc.asyncProperty(prose, fc.integer({ min: 1, max: 20 }), async (text, size) => {
+  const property = fc.property(prose, fc.integer({ min: 1, max: 20 }), async (text, size) => {
     const reply = await replyTo([`${text}<tool_call>{broken`, CALL], { size });
 
     expect(reply).toMatchObject({ text, streamed: text, grammars: [undefined, expect.stringContaining('save')] });

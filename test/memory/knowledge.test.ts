@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { call } from 'agent-reach/testing';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { passagesOf } from '#internal/memory/knowledge/passages.js';
 import { cliProject } from '../cli/project.js';
@@ -36,7 +36,7 @@ describe('passages', () => {
     ).toEqual(['a.md > Guide > Setup\n```sh\n# install\n```', 'a.md > Guide > Empty\nEmpty', 'a.md > 附录\n内容']);
   });
 
-  test('are short and lose nothing', () => {
+  test('are short and lose nothing', async () => {
     const piece = fc.constantFrom(
       'word ',
       '。',
@@ -52,7 +52,7 @@ describe('passages', () => {
       expect(bodies.join('').replace(/\s/g, '')).toBe(pieces.join('').replace(/\s/g, ''));
       expect(bodies.filter((body) => body.length > 1500 || !body.isWellFormed())).toEqual([]);
     };
-    fc.assert(fc.property(fc.array(piece, { maxLength: 60 }), whole), { seed: 1, numRuns: 50 });
+    await fc.assert(fc.property(fc.array(piece, { maxLength: 60 }), whole), { seed: 1, numRuns: 50 });
   });
 });
 

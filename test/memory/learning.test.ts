@@ -254,13 +254,15 @@ describe('a review', () => {
     expect(await reach.run({ input: 'How long do panels last?' })).toMatchObject({ status: 'completed' });
     open(REVIEW);
 
-    await expect.poll(kept).toMatchObject([
-      {
-        text: 'Request: How long do panels last?\nResult: Panels last 25 years.\nOpen tasks: Compare prices',
-        tainted: true,
-      },
-      { kind: 'conclusion', text: 'Panels lose 0.5% a year', tainted: true },
-    ]);
+    await expect
+      .poll(() => kept())
+      .toMatchObject([
+        {
+          text: 'Request: How long do panels last?\nResult: Panels last 25 years.\nOpen tasks: Compare prices',
+          tainted: true,
+        },
+        { kind: 'conclusion', text: 'Panels lose 0.5% a year', tainted: true },
+      ]);
   });
 
   test('keeps its taint, though the plain summary was vouched for meanwhile', async () => {
@@ -270,7 +272,7 @@ describe('a review', () => {
     await reach.run({ input: 'How long do panels last?' });
     await reach.memory.confirm({ user, id: (await kept())[0].id });
     open(REVIEW);
-    await expect.poll(kept).toHaveLength(2);
+    await expect.poll(() => kept()).toHaveLength(2);
     expect(await kept()).toMatchObject([{ tainted: true }, { tainted: true }]);
   });
 

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Embeddings } from '#internal/memory/embedders/embeddings.js';
 import { periodIn } from '#internal/memory/retrieval/period.js';
@@ -17,9 +17,9 @@ describe('terms', () => {
     expect(termsOf(text)).toEqual(terms);
   });
 
-  test('never hold a space or anything that is syntax in a query', () => {
+  test('never hold a space or anything that is syntax in a query', async () => {
     const clean = (text) => termsOf(text).every((term) => /^(?:[a-z0-9]|[^\0-\x7f])+$/u.test(term));
-    fc.assert(fc.property(fc.string({ unit: 'binary' }), clean), { seed: 1, numRuns: 2000 });
+    await fc.assert(fc.property(fc.string({ unit: 'binary' }), clean), { seed: 1, numRuns: 2000 });
   });
 });
 

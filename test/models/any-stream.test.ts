@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Exchange } from '#internal/models/chat/exchange.js';
 import { Attempt } from '#internal/models/wire/attempt.js';
@@ -72,7 +72,7 @@ async function read(chunks, reset = false) {
 
 test('a stream gives the same reply wherever it is split', () =>
   fc.assert(
-    fc.asyncProperty(scenes, sizes, async (scene, lengths) => {
+    fc.property(scenes, sizes, async (scene, lengths) => {
       expect(await read(split(bytesOf(scene), lengths))).toEqual(meantBy(scene));
     }),
     RUNS,
@@ -80,7 +80,7 @@ test('a stream gives the same reply wherever it is split', () =>
 
 test('a stream cut anywhere gives the whole reply or a failure that is retried, never a part', () =>
   fc.assert(
-    fc.asyncProperty(scenes, sizes, fc.nat(), fc.boolean(), async (scene, lengths, at, reset) => {
+    fc.property(scenes, sizes, fc.nat(), fc.boolean(), async (scene, lengths, at, reset) => {
       const bytes = bytesOf(scene);
       const outcome = await read(
         split(bytes.subarray(0, bytes.length - (at % (bytes.length + 1))), lengths),
@@ -102,7 +102,7 @@ test('whatever JSON stands in a chunk, the outcome is a well-typed reply or a Re
     tool_calls: fc.oneof(any, fc.array(call, { maxLength: 2 })),
   });
   return fc.assert(
-    fc.asyncProperty(fields, any, async (given, reason) => {
+    fc.property(fields, any, async (given, reason) => {
       const outcome = await read([Buffer.from(sse([delta(given, reason), DONE]))]).catch((error) => error);
       const texts =
         outcome.name === 'ReachError'

@@ -1,5 +1,5 @@
 import { createAnthropic } from '@ai-sdk/anthropic';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import {
   after,
   ask,
@@ -146,7 +146,7 @@ describe('Anthropic', () => {
 
   test.each([
     ['claude-sonnet-4-6', { thinking: { type: 'adaptive' }, output_config: { effort: 'low' } }],
-    ['claude-haiku-4-5', { thinking: { type: 'enabled', budget_tokens: 2048 } }],
+    ['claude-haiku-4-5', { thinking: { type: 'enabled', budget_tokens: 6400 } }],
   ])('%s gets a reasoning effort in its own form', async (name, fields) => {
     const mock = await claude([hello], name);
     await mock.ask({ sampling: { reasoningEffort: 'low' } });
@@ -214,10 +214,12 @@ describe('Gemini', () => {
     await mock.ask({ messages: after(foreign), prompt: { system: '', tools } });
     const { body } = mock.requests[0];
     expect(body.contents[1].parts).toMatchObject([{ thoughtSignature: 'skip_thought_signature_validator' }]);
-    const only = { type: 'string', enum: ['x'] };
-    expect(body.tools[0].functionDeclarations[0].parameters).toEqual({
+    const only = { type: 'string', const: 'x' };
+    expect(body.tools[0].functionDeclarations[0].parametersJsonSchema).toEqual({
       type: 'object',
-      properties: { a: only, b: only },
+      properties: { a: only, b: { $ref: '#/$defs/_0' } },
+      additionalProperties: false,
+      $defs: { _0: only },
     });
   });
 
@@ -285,6 +287,30 @@ describe('OpenAI Responses', () => {
   });
 });
 
+const SAYS_RED = [
+  { type: 'ping' },
+  { type: 'text-delta', id: '1', delta: 'Red' },
+  {
+    type: 'finish',
+    finishReason: { unified: 'stop' },
+    usage: { inputTokens: { total: 3 }, outputTokens: { total: 1 } },
+  },
+];
+
+test.each([
+  ['anthropic.messages', 'claude-sonnet-4-6', { thinking: { type: 'adaptive' }, effort: 'low' }],
+  ['anthropic.messages', 'claude-haiku-4-5', { thinking: { type: 'enabled', budgetTokens: 2048 } }],
+  ['google.generative-ai', 'gemini-2.5-pro', { thinkingConfig: { thinkingBudget: 2048 } }],
+  ['acme.chat', 'one', { reasoningEffort: 'low' }],
+])('a v3 model of %s, %s, gets images and the reasoning effort in its own form', async (provider, modelId, fields) => {
+  const doStream = vi.fn(async () => ({ stream: ReadableStream.from(SAYS_RED) }));
+  const model = openModels({}).get({ specificationVersion: 'v3', provider, modelId, doStream });
+  await ask(model, { messages: [user('', [PIXEL])], sampling: { reasoningEffort: 'low' } });
+  const [given] = doStream.mock.lastCall;
+  expect(Object.values(given.providerOptions)).toEqual([fields]);
+  expect(given.prompt[1].content).toEqual([{ type: 'file', mediaType: 'image/png', data: 'iVBORw0KGgo=' }]);
+});
+
 describe('a v4 model', () => {
   const v4 = (doStream) =>
     openModels({}).get({ specificationVersion: 'v4', provider: 'acme.chat', modelId: 'one', doStream });
@@ -293,9 +319,7 @@ describe('a v4 model', () => {
     let given = null;
     const model = v4(async (options) => {
       given = options;
-      const usage = { inputTokens: { total: 3 }, outputTokens: { total: 1 } };
-      const finish = { type: 'finish', finishReason: { unified: 'stop' }, usage };
-      return { stream: ReadableStream.from([{ type: 'ping' }, { type: 'text-delta', id: '1', delta: 'Red' }, finish]) };
+      return { stream: ReadableStream.from(SAYS_RED) };
     });
     const reply = await ask(model, { messages: [user('', [PIXEL])], sampling: { reasoningEffort: 'high', seed: 7 } });
     expect(reply).toEqual({ model: 'acme/one', text: 'Red', calls: [], usage: { inputTokens: 3, outputTokens: 1 } });

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { networkConfig } from '#internal/sandbox/network/config.js';
 import { destinationOf, isPublicAddress } from '#internal/sandbox/network/hosts.js';
@@ -18,7 +18,7 @@ const privateBytes = fc.oneof(
 );
 
 describe('addresses', () => {
-  test('a private address is refused however a URL spells it', () => {
+  test('a private address is refused however a URL spells it', async () => {
     const property = fc.property(privateBytes, (bytes) => {
       const dotted = bytes.join('.');
       const number = Buffer.from(bytes).readUInt32BE();
@@ -29,7 +29,7 @@ describe('addresses', () => {
         expect(permits(networkRules({}), destination, destination.host)).toBe(false);
       }
     });
-    fc.assert(property, seeded);
+    await fc.assert(property, seeded);
   });
 
   test.each(['::', '::1', 'fe80::1', 'fe80::1%eth0', 'fd00::1', 'fec0::1', 'ff02::1', '2002:7f00:1::', 'name'])(
@@ -80,7 +80,7 @@ describe('host patterns', () => {
 });
 
 describe('narrowing', () => {
-  test('never permits or trusts more', () => {
+  test('never permits or trusts more', async () => {
     const hosts = fc.subarray(['a.test', '*.test', 'b.test:80', '10.0.0.0/8', '127.0.0.1:80']);
     const config = fc.record({ allow: hosts, trusted: hosts, public: fc.boolean() }, { requiredKeys: [] });
     const url = fc.constantFrom('http://a.test', 'http://b.test', 'https://b.test', 'http://c.example');
@@ -91,7 +91,7 @@ describe('narrowing', () => {
       expect(permits(narrow, destination, found) && !permits(wide, destination, found)).toBe(false);
       expect(isTrusted(narrow, destination) && !isTrusted(wide, destination)).toBe(false);
     });
-    fc.assert(property, seeded);
+    await fc.assert(property, seeded);
   });
 
   test('inherits what it leaves out', () => {

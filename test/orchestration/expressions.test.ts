@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseExpression } from '#internal/orchestration/workflow/expression.js';
 import { template } from '#internal/orchestration/workflow/template.js';
@@ -79,9 +79,9 @@ test.each(['{{ n }}, and', "{{ n }}'s", '{{ n }}/{{ n }}', '{{ n }}"', '{{ n }}ã
   },
 );
 
-test('any value passes through a template unchanged, whatever it looks like', () => {
+test('any value passes through a template unchanged, whatever it looks like', async () => {
   const [whole, within] = [template.parse('{{ x }}'), template.parse('<{{ x }}>')];
   const tricky = fc.string({ unit: fc.constantFrom('{{', '}}', 'x', '$&', '\\', '"', 'ä¸­') });
   const check = (x) => whole.evaluate(() => x) === x && within.evaluate(() => x) === `<${x}>`;
-  fc.assert(fc.property(tricky, check), { seed: 1 });
+  await fc.assert(fc.property(tricky, check), { seed: 1 });
 });

@@ -93,19 +93,29 @@ export function testConfinement(setUp) {
     const { node } = setUp({ network: { allow: [good.host, undeclared.host] } });
     const script = `(async () => {
       for (const host of ${JSON.stringify([good.host, undeclared.host, unallowed.host])}) {
-        console.log(await fetch('http://' + host + '/tunnel').then((r) => r.text(), () => 'refused'));
-        const proxy = new URL(process.env.http_proxy);
-        const request = http.get({ host: proxy.hostname, port: proxy.port, path: 'http://' + host + '/plain' });
+        console.log((await fetch('http://' + host + '/fetched')).status);
+        const { hostname, port } = new URL(process.env.http_proxy);
+        const asking = http.request({ hostname, port, method: 'CONNECT', path: host }).end();
+        const [{ statusCode }, tunnel] = await events.once(asking, 'connect');
+        if (statusCode === 200) {
+          const through = http.get('http://' + host + '/tunnel', { createConnection: () => tunnel });
+          console.log(String(await (await events.once(through, 'response'))[0].toArray()));
+        } else console.log('refused');
+        tunnel.destroy();
+        const request = http.get({ hostname, port, path: 'http://' + host + '/plain' });
         const [response] = await events.once(request, 'response');
         console.log(response.statusCode, String(await response.toArray()));
       }
     })()`;
     const { stdout, stderr } = await node(script, { hosts: [good.host, unallowed.host] });
     expect(stdout.split('\n'), stderr).toEqual([
+      '200',
       'served /tunnel',
       '200 served /plain',
+      '403',
       'refused',
       `403 ${undeclared.host} is not among the hosts that this tool declares.`,
+      '403',
       'refused',
       `403 ${unallowed.host} is at 127.0.0.1, which is not a public address.`,
       '',

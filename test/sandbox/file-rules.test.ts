@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withFile, writeAtomically } from '#internal/sandbox/files/disk.js';
 import { makeProject } from './project.js';
@@ -34,7 +34,7 @@ describe('workspaces', () => {
     expect(basename(files.workspaceOf('Ann@example.com'))).toBe('ann_example_com+82ea3dbb6e4571b0eb310a5fd14405c4');
   });
 
-  test('are one safe folder for each id, even where case is ignored', () => {
+  test('are one safe folder for each id, even where case is ignored', async () => {
     const { files, at } = makeProject();
     const awkward = ['..', '.', '', 'Bob', 'bob', 'LOCAL', 'con', '张三', '李四', '\ud800', '\ud801', 'x'.repeat(999)];
     const id = fc.oneof(fc.constantFrom(...awkward), fc.string(), fc.string({ unit: 'binary' }));
@@ -46,7 +46,7 @@ describe('workspaces', () => {
         expect(basename(folder)).toMatch(/^(?!con$)[a-z0-9_+-]{1,80}$/);
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 300 });
+    await fc.assert(property, { seed: 1, numRuns: 300 });
   });
 });
 
@@ -119,7 +119,7 @@ describe('paths', () => {
       .tuple(fc.constantFrom('', `${root}/`), fc.array(fc.constantFrom(...names), { minLength: 1, maxLength: 4 }))
       .map(([start, parts]) => start + parts.join('/'));
     const seen = new Set();
-    const property = fc.asyncProperty(path, path, path, async (one, two, asked) => {
+    const property = fc.property(path, path, path, async (one, two, asked) => {
       rmSync(at('workspace'), { recursive: true });
       mkdirSync(at('workspace/notes'), { recursive: true });
       symlinkSync(one, at('workspace/one'));

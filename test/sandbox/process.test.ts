@@ -63,7 +63,7 @@ test("a tunnel goes through the runtime's own proxy where it has one", async () 
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
     socket.once('data', () => socket.end(`HTTP/1.1 200 OK\r\nconnection: close\r\n\r\nto ${request.url}`));
   });
-  vi.stubEnv('https_proxy', `http://${upstream.host}`);
+  vi.stubEnv('http_proxy', `http://${upstream.host}`);
   vi.stubEnv('no_proxy', 'none.invalid');
   onTestFinished(() => vi.unstubAllEnvs());
   const { node } = makeSandboxes({ network: { allow: ['api.invalid'] } });

@@ -190,8 +190,6 @@ test('with no skills and no servers, a task loads none of their code', async () 
     },
   });
   expect((await project.reach('run', 'Hi')).status).toBe(0);
-  const loaded = withJoined(project.read('loaded.txt')).match(
-    /dist\/skills\/.*|modelcontextprotocol|sucrase|cross-spawn/g,
-  );
+  const loaded = withJoined(project.read('loaded.txt')).match(/dist\/skills\/.*|modelcontextprotocol|cross-spawn/g);
   expect(loaded.sort()).toEqual(['dist/skills/bundle.js', 'dist/skills/config.js']);
 });

@@ -4,7 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { loadSuite, runSuite } from 'agent-reach/evals';
-import { deferred } from '#internal/base/deferred.js';
 import { MOUNT, mountedAt, open, optionsFor, readBack } from './fixture-project.js';
 
 const SUITE = `agent: clerk
@@ -55,7 +54,7 @@ async function write() {
   writeFileSync('suite.yaml', SUITE);
   await runSuite(await loadSuite('suite.yaml'), { config: optionsFor(MOUNT), label: 'first' });
 
-  const slow = deferred();
+  const slow = Promise.withResolvers();
   const script = ({ messages }) => {
     if (messages[0].text !== 'Slow work') return undefined;
     slow.resolve();

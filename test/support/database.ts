@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { inject, onTestFinished } from 'vitest';
 import { createDatabase, query } from './postgres.js';
 

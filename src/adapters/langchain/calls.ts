@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { deferred } from '../../base/deferred.js';
 import { sleep } from '../../base/sleep.js';
 import { ReachError, type Run } from '../../index.js';
 
@@ -15,7 +14,7 @@ export class Calls {
   readonly #counts = new Map<string, number>();
   /** The calls that an earlier run made, and this one has yet to. */
   readonly #awaited: Set<string>;
-  readonly #caughtUp = deferred<void>();
+  readonly #caughtUp = Promise.withResolvers<void>();
   readonly #failure = new AbortController();
 
   constructor(run: Run, patienceMs: number) {

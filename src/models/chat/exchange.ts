@@ -1,6 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Dispatcher } from 'undici';
-import { deferred } from '../../base/deferred.js';
 import { messageOf, ReachError } from '../../base/error.js';
 import type { Reply } from '../../journal/message.js';
 import { ModelFailure } from '../failure.js';
@@ -25,7 +24,7 @@ interface Refusal {
 export class Exchange implements Dispatcher.DispatchHandler {
   readonly #attempt: Attempt;
   readonly #endpoint: Endpoint;
-  readonly #outcome = deferred<Reply>();
+  readonly #outcome = Promise.withResolvers<Reply>();
   #controller: Dispatcher.DispatchController | undefined;
   /** Once the response has begun, there is one of these two. */
   #reader: BodyReader | undefined;

@@ -27,7 +27,7 @@ export async function publishPart(part: string, path: string): Promise<void> {
 
 /** Writes all of `bytes` at a position. A single write may stop short, as when the disk is nearly full. */
 export async function writeAt(file: FileHandle, bytes: Uint8Array, position: number): Promise<void> {
-  for (let done = 0; done < bytes.length; ) {
+  for (let done = 0; done < bytes.length;) {
     const { bytesWritten } = await file.write(bytes, done, bytes.length - done, position + done);
     done += bytesWritten;
   }

@@ -13,7 +13,7 @@ import { cachePath } from './cache.js';
 import type { Preparing } from './progress.js';
 
 const PACKAGE = 'node-llama-cpp';
-const VERSION = '3.21.1';
+const VERSION = '3.22.3';
 
 type Library = typeof import('node-llama-cpp');
 

@@ -1,4 +1,4 @@
-import type { JSONObject, LanguageModelV3CallOptions, LanguageModelV3FunctionTool } from '@ai-sdk/provider';
+import type { JSONObject, LanguageModelV4CallOptions, LanguageModelV4FunctionTool } from '@ai-sdk/provider';
 import type { SdkLanguageModel } from '../config.js';
 import type { Prompt } from '../model.js';
 import type { Effort } from '../presets.js';
@@ -28,14 +28,14 @@ const EFFORT_OPTIONS: Readonly<Record<string, (effort: Effort, model: string) =>
 /** Turns requests into the call options of an AI SDK model. */
 export class CallOptions {
   readonly #settings: Settings;
-  readonly #tools = new WeakMap<Prompt, LanguageModelV3FunctionTool[]>();
+  readonly #tools = new WeakMap<Prompt, LanguageModelV4FunctionTool[]>();
 
   constructor(settings: Settings) {
     this.#settings = settings;
   }
 
-  /** Typed as v3. For a v4 model, images and the reasoning effort take v4's form. */
-  for(model: SdkLanguageModel, { request, fresh }: Attempt): LanguageModelV3CallOptions {
+  /** Typed as v4. For a v3 model, images and the reasoning effort take v3's form. */
+  for(model: SdkLanguageModel, { request, fresh }: Attempt): LanguageModelV4CallOptions {
     const { reasoningEffort, ...sampling } = request.sampling;
     const isV4 = model.specificationVersion === 'v4';
     const [family = ''] = model.provider.split('.');
@@ -56,7 +56,7 @@ export class CallOptions {
   }
 
   /** The Responses API is strict unless told otherwise, which makes a model fill in every optional field. */
-  #toolsOf(prompt: Prompt, strictByDefault: boolean): LanguageModelV3FunctionTool[] {
+  #toolsOf(prompt: Prompt, strictByDefault: boolean): LanguageModelV4FunctionTool[] {
     const tools =
       this.#tools.get(prompt) ??
       adaptTools(prompt.tools, this.#settings).map(({ name, description, parameters }) => {

@@ -1,10 +1,10 @@
-import type { LanguageModelV3 } from '@ai-sdk/provider';
+import type { LanguageModelV4 } from '@ai-sdk/provider';
 import type { RequestInit } from 'undici';
 import type { Endpoint } from '../settings.js';
 import type { Connections } from '../wire/connections.js';
 
 /** Loads the AI SDK package for an endpoint's API, and sends its requests over our connections, proxy and clocks. */
-export async function packagedModel(endpoint: Endpoint, connections: Connections): Promise<LanguageModelV3> {
+export async function packagedModel(endpoint: Endpoint, connections: Connections): Promise<LanguageModelV4> {
   const { fetch } = await import('undici');
   const { api, name, url, apiKey = '', keyHeader, headers } = endpoint;
   const options = {

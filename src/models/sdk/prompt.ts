@@ -1,4 +1,4 @@
-import type { LanguageModelV3FilePart, LanguageModelV3Message } from '@ai-sdk/provider';
+import type { LanguageModelV4FilePart, LanguageModelV4Message } from '@ai-sdk/provider';
 import { isJsonObject } from '../../base/json.js';
 import type { Image, Reply } from '../../journal/message.js';
 import type { ModelRequest } from '../model.js';
@@ -16,7 +16,7 @@ import {
 import { aliasOf } from '../wire/tools.js';
 import type { SdkReplay, StoredPart } from './reply-reader.js';
 
-type AssistantPart = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'][number];
+type AssistantPart = Extract<LanguageModelV4Message, { role: 'assistant' }>['content'][number];
 
 /** Claude caches only up to a marked message. Other packages ignore the mark, and cache unasked. */
 const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: 'ephemeral' } } };
@@ -26,14 +26,14 @@ export function sdkPrompt(
   { prompt, messages }: ModelRequest,
   settings: Settings,
   { fresh, isV4 }: { fresh: boolean; isV4: boolean },
-): LanguageModelV3Message[] {
+): LanguageModelV4Message[] {
   const firstSigned = fresh ? messages.length : signedFrom(settings.id, messages);
-  const user = (message: UserContent): LanguageModelV3Message => {
+  const user = (message: UserContent): LanguageModelV4Message => {
     const { text, images } = userContent(message, settings);
     const words = text ? [{ type: 'text', text: text.toWellFormed() } as const] : [];
     return { role: 'user', content: [...words, ...images.map((image) => filePart(image, isV4))] };
   };
-  const turns: LanguageModelV3Message[] = [];
+  const turns: LanguageModelV4Message[] = [];
   for (const [index, message] of messages.entries()) {
     if (message.role === 'user') turns.push(user(message));
     if (message.role === 'assistant' && !isEmptyReply(message.reply)) {
@@ -81,9 +81,9 @@ function assistantParts(model: string, reply: Reply, index: number, signed: bool
   });
 }
 
-function filePart({ url }: Image, isV4: boolean): LanguageModelV3FilePart {
+function filePart({ url }: Image, isV4: boolean): LanguageModelV4FilePart {
   const inline = /^data:([^;,]+)[^,]*,/.exec(url);
   const data = inline ? url.slice(inline[0].length) : new URL(url);
-  const tagged = typeof data === 'string' ? { type: 'data', data } : { type: 'url', url: data };
-  return { type: 'file', mediaType: inline?.[1] ?? 'image/*', data: isV4 ? (tagged as never) : data };
+  const tagged = typeof data === 'string' ? ({ type: 'data', data } as const) : ({ type: 'url', url: data } as const);
+  return { type: 'file', mediaType: inline?.[1] ?? 'image/*', data: isV4 ? tagged : (data as never) };
 }

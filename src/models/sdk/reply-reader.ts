@@ -1,14 +1,14 @@
-import type { LanguageModelV3StreamPart, LanguageModelV3Usage, SharedV3ProviderMetadata } from '@ai-sdk/provider';
+import type { LanguageModelV4StreamPart, LanguageModelV4Usage, SharedV4ProviderMetadata } from '@ai-sdk/provider';
 import { isJsonObject, toJson } from '../../base/json.js';
 import type { Reply, ToolCall } from '../../journal/message.js';
 import { ModelFailure } from '../failure.js';
 import { type Attempt, CALL_WEIGHT, type WireUsage } from '../wire/attempt.js';
 import { brokenOff, endedAtCap } from '../wire/ending.js';
 
-type Finish = Extract<LanguageModelV3StreamPart, { type: 'finish' }>;
+type Finish = Extract<LanguageModelV4StreamPart, { type: 'finish' }>;
 
 /** One block of a reply. Its text or call is in the reply itself: a text block runs up to `end`, or to the end. */
-export type StoredPart = { metadata?: SharedV3ProviderMetadata } & (
+export type StoredPart = { metadata?: SharedV4ProviderMetadata } & (
   | { type: 'reasoning'; text: string }
   | { type: 'text'; end?: number }
   | { type: 'call' }
@@ -22,7 +22,7 @@ interface Block {
   id: string;
   name: string;
   text: string;
-  metadata?: SharedV3ProviderMetadata;
+  metadata?: SharedV4ProviderMetadata;
 }
 
 /** Folds the stream parts of an AI SDK model into a reply. */
@@ -45,7 +45,7 @@ export class ReplyReader {
   }
 
   /** Takes one part. Throws what an error part holds. */
-  add(part: LanguageModelV3StreamPart): void {
+  add(part: LanguageModelV4StreamPart): void {
     switch (part.type) {
       case 'text-start':
       case 'text-delta':
@@ -103,16 +103,17 @@ export class ReplyReader {
     if (isJsonObject(feedback) && feedback.blockReason && this.#blocks.length === 0) {
       throw new ModelFailure('content_rejected', `${this.#model} blocked the input as ${feedback.blockReason}.`);
     }
-    // Packages say "other", with no reason of the provider's, when a stream simply stopped.
-    if (finishReason.unified === 'other' && !finishReason.raw) throw brokenOff(this.#model);
-    const cut = endedAtCap(this.#model, finishReason.raw ?? '') || endedAtCap(this.#model, finishReason.unified);
+    const { unified, raw } = finishReason;
+    // When a stream simply stopped, some packages say "other", with no reason of the provider's.
+    if (unified === 'interrupted' || (unified === 'other' && !raw)) throw brokenOff(this.#model);
+    const cut = endedAtCap(this.#model, raw ?? '') || endedAtCap(this.#model, unified);
     if (!cut && [...this.#open.values()].some(({ type }) => type === 'call')) throw brokenOff(this.#model);
     return { usage: usageOf(usage), cut };
   }
 
   #extend(
     type: Block['type'],
-    part: { type: string; id: string; delta?: string; providerMetadata?: SharedV3ProviderMetadata },
+    part: { type: string; id: string; delta?: string; providerMetadata?: SharedV4ProviderMetadata },
   ): Block {
     const key = `${type} ${part.id}`;
     let block = this.#open.get(key);
@@ -148,7 +149,7 @@ export class ReplyReader {
   }
 }
 
-function usageOf({ inputTokens, outputTokens }: LanguageModelV3Usage): WireUsage {
+function usageOf({ inputTokens, outputTokens }: LanguageModelV4Usage): WireUsage {
   const usage: WireUsage = { inputTokens: inputTokens.total ?? 0, outputTokens: outputTokens.total ?? 0 };
   if (inputTokens.cacheRead) usage.cachedTokens = inputTokens.cacheRead;
   if (inputTokens.cacheWrite) usage.cacheWriteTokens = inputTokens.cacheWrite;

@@ -1,4 +1,4 @@
-import type { LanguageModelV3 } from '@ai-sdk/provider';
+import type { LanguageModelV4 } from '@ai-sdk/provider';
 import { ReachError } from '../../base/error.js';
 import type { Reply } from '../../journal/message.js';
 import type { SdkLanguageModel } from '../config.js';
@@ -48,7 +48,7 @@ export class SdkWire implements Wire {
     const options = this.#options.for(this.#model, attempt);
     const { traceparent } = attempt.request;
     const headers = traceparent ? { traceparent } : undefined;
-    const { stream } = await (this.#model as LanguageModelV3).doStream({ ...options, headers, abortSignal });
+    const { stream } = await (this.#model as LanguageModelV4).doStream({ ...options, headers, abortSignal });
     const reader = new ReplyReader(this.#settings.id, attempt);
     for await (const part of stream) {
       abortSignal.throwIfAborted();

@@ -4,8 +4,17 @@ import { proxyFor } from '../../sandbox/network/route.js';
 import { ModelFailure } from '../failure.js';
 import type { Endpoint } from '../settings.js';
 
-/** Each attempt keeps its own clocks, so undici's are off. */
-const OPTIONS = { headersTimeout: 0, bodyTimeout: 0, connectTimeout: 5000, maxResponseSize: 256 * 2 ** 20 };
+/**
+ * Each attempt keeps its own clocks, so undici's are off.
+ * So is HTTP/2, on which one stalled or dropped connection would take a hundred calls with it.
+ */
+const OPTIONS = {
+  allowH2: false,
+  headersTimeout: 0,
+  bodyTimeout: 0,
+  connectTimeout: 5000,
+  maxResponseSize: 256 * 2 ** 20,
+};
 
 /** Errors on a connection that was open, as opposed to one that could not be made. */
 const DROPPED = /^(ECONNRESET|EPIPE|UND_ERR_SOCKET|UND_ERR_RES_CONTENT_LENGTH_MISMATCH|HPE_.*|HTTPParserError)$/;
@@ -38,7 +47,7 @@ async function open(url: URL): Promise<Dispatcher> {
     const clientFactory = (origin: URL, options: object): Dispatcher =>
       new Pool(origin, { ...options, headersTimeout: timeout });
     const clocks = { proxyTls: { timeout }, clientFactory };
-    return new ProxyAgent({ ...OPTIONS, ...clocks, uri: proxy.href, proxyTunnel: false });
+    return new ProxyAgent({ ...OPTIONS, ...clocks, uri: proxy.href });
   }
   // The package's index also loads fetch, WebSocket, caches and mocks, which more than doubles the time.
   const { default: Pool } = await import('undici/lib/dispatcher/pool.js');

@@ -68,7 +68,7 @@ function peaksOf(waits: Waits, bucketOf: (at: number) => number): number[] {
   const starts = Float64Array.from(waits.starts).sort();
   const ends = Float64Array.from(waits.ends).sort();
   const peaks: number[] = [];
-  for (let started = 0, ended = 0; ended < ends.length; ) {
+  for (let started = 0, ended = 0; ended < ends.length;) {
     const start = starts[started] ?? Number.POSITIVE_INFINITY;
     const end = ends[ended] as number;
     const bucket = bucketOf(Math.min(start, end));

@@ -4,18 +4,18 @@ import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Duplex } from 'node:stream';
 import { setTimeout } from 'node:timers/promises';
 import { ReachError } from '../../base/error.js';
 import { collect } from '../collect.js';
 import { type Child, type Launch, type Launcher, supervise } from '../launcher.js';
 import { DEFAULT_LIMITS } from '../limits.js';
 import { OWN_CODE, ownCode } from '../own-code.js';
+import { duplexOf } from '../proxy/splice.js';
 import { ask, type Engine } from './engine.js';
 import { runOptions } from './run-options.js';
 
-const NODE = 'docker.io/library/node:24-slim';
-const PYTHON = 'docker.io/library/python:3.13-slim';
+const NODE = 'docker.io/library/node:26-slim';
+const PYTHON = 'docker.io/library/python:3.15-slim';
 const DEFAULT_IMAGES = new Map(Object.entries({ node: NODE, npm: NODE, npx: NODE }));
 
 const REMOVE_ATTEMPTS = 50;
@@ -52,7 +52,7 @@ export class Containers implements Launcher {
     };
     try {
       await once(relay.stdout, 'readable');
-      launch.proxy(Duplex.from({ readable: relay.stdout, writable: relay.stdin }).on('error', () => {}));
+      launch.proxy(duplexOf(relay.stdout, relay.stdin).on('error', () => {}));
       const child = await this.#run(launch, `container:${relay.name}`);
       return { ...child, ended: child.ended.finally(endRelay) };
     } catch (error) {

@@ -28,6 +28,8 @@ export interface NetworkOptions {
 
 const MAX_BYTES = 10 * 1024 * 1024;
 const MAX_REDIRECTS = 10;
+/** On HTTP/2, the requests of different tasks would share a connection, and fail together. */
+const HTTP_1 = { allowH2: false };
 
 /** The connections made under one set of rules. They are never shared, as the check happens on connecting. */
 export class Transport {
@@ -39,7 +41,7 @@ export class Transport {
   constructor(rules: NetworkRules, options: NetworkOptions) {
     this.#rules = rules;
     this.#options = options;
-    this.#direct = new Agent({ connect: checkedConnector(rules, options.resolve) });
+    this.#direct = new Agent({ ...HTTP_1, connect: checkedConnector(rules, options.resolve) });
   }
 
   async request(request: NetworkRequest): Promise<NetworkResponse> {
@@ -83,9 +85,8 @@ export class Transport {
 
   #dispatcher(proxy: string | undefined): Dispatcher {
     if (!proxy) return this.#direct;
-    const agent = this.#proxies.get(proxy) ?? new ProxyAgent(proxy);
-    this.#proxies.set(proxy, agent);
-    return agent;
+    // Plain http is tunnelled too, so that a proxy's refusal cannot pass for the site's answer.
+    return this.#proxies.getOrInsertComputed(proxy, (uri) => new ProxyAgent({ ...HTTP_1, uri, proxyTunnel: true }));
   }
 }
 
@@ -97,7 +98,7 @@ function checkedConnector(rules: NetworkRules, resolve?: Resolver): buildConnect
       .then((addresses) => {
         const found = addresses.map((address) => ({ address, family: isIP(address) }));
         const lookup: LookupFunction = (_name, _options, done) => setImmediate(done, null, found);
-        buildConnector({ lookup, autoSelectFamily: true })(target, callback);
+        buildConnector({ ...HTTP_1, lookup, autoSelectFamily: true })(target, callback);
       })
       .catch((error) => callback(error, null));
   };

@@ -1,13 +1,13 @@
 import { once, setMaxListeners } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
-import { createServer as createMultiplexer } from 'node:http2';
-import { Duplex, pipeline } from 'node:stream';
+import { createServer as createMultiplexer, type ServerHttp2Stream } from 'node:http2';
+import { type Duplex, pipeline } from 'node:stream';
 import { messageOf, ReachError } from '../../base/error.js';
 import type { Launch } from '../launcher.js';
 import type { NetworkRules } from '../network/rules.js';
-import { OWN_CODE, ownCode } from '../own-code.js';
+import { ownCode } from '../own-code.js';
 import { type Dial, dialer } from './dial.js';
-import { RELAY_PORT, splice } from './splice.js';
+import { duplexOf, RELAY_PORT, splice } from './splice.js';
 
 const MAX_CONNECTIONS = 128;
 const ADDRESS = `http://127.0.0.1:${RELAY_PORT}`;
@@ -17,7 +17,9 @@ const ENVIRONMENT = {
   HTTPS_PROXY: ADDRESS,
   http_proxy: ADDRESS,
   https_proxy: ADDRESS,
-  NODE_OPTIONS: `--import=${OWN_CODE}/proxy/preload.js`,
+  NODE_USE_ENV_PROXY: '1',
+  // Or Node would proxy once more what a library has already addressed to the proxy.
+  no_proxy: `127.0.0.1:${RELAY_PORT}`,
 };
 
 /** Lets a launch reach `hosts`, as far as the network rules also permit them. */
@@ -46,11 +48,11 @@ function serve(channel: Duplex, hosts: readonly string[], rules: NetworkRules): 
   });
 
   const multiplexer = createMultiplexer({ settings: { maxConcurrentStreams: MAX_CONNECTIONS } });
-  multiplexer.on('stream', (stream) => {
+  multiplexer.on('stream', (stream: ServerHttp2Stream) => {
     stream.on('error', () => {});
     stream.respond();
     // The HTTP server reads a native handle directly if it finds one, so it gets a plain stream.
-    const connection = Duplex.from({ readable: stream, writable: stream });
+    const connection = duplexOf(stream, stream);
     connection.on('error', () => {});
     proxy.emit('connection', connection);
   });

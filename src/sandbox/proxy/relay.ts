@@ -5,13 +5,13 @@ import { spawn } from 'node:child_process';
 import { connect } from 'node:http2';
 import { createServer, Socket } from 'node:net';
 import { constants } from 'node:os';
-import { Duplex } from 'node:stream';
-import { RELAY_PORT, splice } from './splice.js';
+import type { Duplex } from 'node:stream';
+import { duplexOf, RELAY_PORT, splice } from './splice.js';
 
 const [fd, command, ...args] = process.argv.slice(2);
 
 function openChannel(): Duplex {
-  return fd ? new Socket({ fd: Number(fd) }) : Duplex.from({ readable: process.stdin, writable: process.stdout });
+  return fd ? new Socket({ fd: Number(fd) }) : duplexOf(process.stdin, process.stdout);
 }
 
 function runCommand(name: string): void {

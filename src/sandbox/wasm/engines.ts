@@ -112,6 +112,6 @@ async function ready(engine: Engine): Promise<Engine> {
   throw new ReachError({
     code: 'sandbox_unavailable',
     message: 'The script engine did not start.',
-    hint: 'Run `reach doctor`. In a container, the image for `node` needs Node 20 or later.',
+    hint: 'Run `reach doctor`. In a container, the image for `node` needs Node 26 or later.',
   });
 }

@@ -51,7 +51,7 @@ async function inProcess(declared: Declared, args: JsonObject, { copy, context }
     const message = 'The policy demands a sandbox, and this tool does without one.';
     throw new ReachError({ code: 'sandbox_unavailable', message, hint: 'Remove `sandbox: false` from its manifest.' });
   }
-  const exports = await import(pathToFileURL(join(copy, runnable(declared))).href);
+  const exports = await import(pathToFileURL(join(copy, declared.module as string)).href);
   try {
     return await exports[declared.export](args, { secrets, workspace, env: declared.env, signal });
   } catch (error) {
@@ -85,13 +85,8 @@ async function inSandbox(declared: Declared, args: JsonObject, setting: Setting)
 }
 
 function commandOf(declared: Declared, root: string): string[] {
-  const { container, script } = declared;
+  const { container, script, module } = declared;
   if (container) return container.command;
   if (script) return [interpreterOf(script) as string, `${root}/${script}`];
-  return ['node', '--input-type=module', '--eval', MODULE_RUNNER, `${root}/${runnable(declared)}`, declared.export];
-}
-
-/** The file of a module, or of the JavaScript that was made of it. */
-function runnable({ module = '' }: Declared): string {
-  return module.replace(/\.(m?)ts$/, '.$1js');
+  return ['node', '--input-type=module', '--eval', MODULE_RUNNER, `${root}/${module}`, declared.export];
 }

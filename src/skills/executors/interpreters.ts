@@ -6,6 +6,8 @@ const INTERPRETERS = new Map([
   ['.js', 'node'],
   ['.mjs', 'node'],
   ['.cjs', 'node'],
+  ['.ts', 'node'],
+  ['.mts', 'node'],
 ]);
 
 /** The command that runs a script, if it is of a kind that can be run. */

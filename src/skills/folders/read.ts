@@ -1,9 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { messageOf } from '../../base/error.js';
 import { isJsonObject, type Json } from '../../base/json.js';
 import { head } from '../../base/text.js';
-import { decodeText } from '../../documents/decode.js';
 import { withoutInvisible } from '../../gate/hidden.js';
 import { checkSchema } from '../bundle.js';
 import { interpreterOf } from '../executors/interpreters.js';
@@ -19,8 +17,6 @@ const NAME = /^[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:[ ._-][\p{L}\p{N}\p{M}]+)*$/u;
 const LONGEST_NAME = 64;
 const LONG_DESCRIPTION = 1024;
 const LONGEST_DESCRIPTION = 8000;
-const TYPESCRIPT = /(?<!\.d)\.(m?)ts$/;
-const TYPESCRIPT_IMPORT = /((?:from|import)\s*\(?\s*['"]\.{1,2}\/[^'"\n]*\.m?)ts(?=['"])/g;
 
 /** Reads and checks the copy of the skill in `source`. None of its code runs. */
 export async function readSkill(source: string, copy: Copy, files: string[], host: SkillHost): Promise<Skill> {
@@ -39,8 +35,6 @@ export async function readSkill(source: string, copy: Copy, files: string[], hos
     const fault = await faultOf(tool, declared, files);
     if (fault) throw skillError(manifestFile, `${fault}.`, `Correct tools.${tool}.`);
   }
-  const usesTypeScript = Object.values(manifest.tools).some(({ module = '' }) => TYPESCRIPT.test(module));
-  if (usesTypeScript) await stripTypes(copy.folder, files);
 
   const stated = (isJsonObject(fields.metadata) && fields.metadata.version) || fields.version;
   return {
@@ -79,7 +73,7 @@ async function faultOf(tool: string, declared: Declared, files: string[]): Promi
   const { input, module, script, http, builtin, secrets } = declared;
   const program = module ?? script;
   if (program !== undefined && !files.includes(program)) return `${tool} runs ${program}, which is not in the skill`;
-  if (script && !interpreterOf(script)) return `${tool} runs ${script}, which is not a .py, .sh or .js file`;
+  if (script && !interpreterOf(script)) return `${tool} runs ${script}, which is not a .py, .sh, .js or .ts file`;
 
   const fields = Object.keys(isJsonObject(input.properties) ? input.properties : {});
   const known = [...fields, ...(http ? secrets.map((name) => `secret:${name}`) : [])];
@@ -89,18 +83,4 @@ async function faultOf(tool: string, declared: Declared, files: string[]): Promi
     () => undefined,
     (error) => messageOf(error).replace(/\.$/, ''),
   );
-}
-
-/** Node 20 cannot run TypeScript, so each such file of a copy gets a JavaScript one beside it. */
-async function stripTypes(folder: string, files: string[]): Promise<void> {
-  const { transform } = await import('sucrase');
-  for (const file of files.filter((each) => TYPESCRIPT.test(each)).map((each) => join(folder, each))) {
-    try {
-      const source = decodeText(await readFile(file));
-      const { code } = transform(source, { transforms: ['typescript'], disableESTransforms: true });
-      saveText(file.replace(TYPESCRIPT, '.$1js'), code.replace(TYPESCRIPT_IMPORT, '$1js'));
-    } catch (error) {
-      throw skillError(file, `${messageOf(error)}.`, 'Correct the TypeScript.');
-    }
-  }
 }

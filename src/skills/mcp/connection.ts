@@ -88,7 +88,7 @@ export class Connection {
     if (!this.#client.getServerCapabilities()?.tools) return [];
     const tools: unknown[] = [];
     const seen = new Set<string | undefined>();
-    for (let cursor: string | undefined; !seen.has(cursor); ) {
+    for (let cursor: string | undefined; !seen.has(cursor);) {
       if (seen.add(cursor).size > MOST_PAGES) throw new Error(`its list of tools has more than ${MOST_PAGES} pages`);
       const request = { method: 'tools/list', params: { cursor } };
       const page = await this.#client.request(request, pageSchema, { timeout: this.#timeout });

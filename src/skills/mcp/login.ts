@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { auth } from '@modelcontextprotocol/client';
-import { deferred } from '../../base/deferred.js';
 import { messageOf, ReachError } from '../../base/error.js';
 import { excerpt } from '../../base/text.js';
 import { within } from '../../base/within.js';
@@ -30,7 +29,7 @@ export async function logIn(host: ServerHost, open: (url: string) => unknown, si
 }
 
 async function visit(login: SavedLogin, open: (url: string) => unknown, signal: AbortSignal): Promise<URLSearchParams> {
-  const { promise, resolve, reject } = deferred<URLSearchParams>();
+  const { promise, resolve, reject } = Promise.withResolvers<URLSearchParams>();
   const { hostname, port } = new URL(login.redirectUrl);
   const listener = createServer((request, response) => {
     const answer = URL.parse(request.url ?? '', login.redirectUrl)?.searchParams;

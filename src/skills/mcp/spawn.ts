@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { getDefaultEnvironment } from '@modelcontextprotocol/client/stdio';
-import spawnCommand from 'cross-spawn';
+import { spawn as spawnCommand } from 'cross-spawn';
 import { within } from '../../base/within.js';
 import type { Child, Ending } from '../../sandbox/launcher.js';
 import type { McpServerConfig } from '../config.js';

@@ -98,7 +98,7 @@ async function copyTable(source: Sql, sql: Statements, table: string): Promise<n
   const select = `SELECT rowid AS place, ${names} FROM ${table} WHERE rowid > ? ORDER BY rowid LIMIT ?`;
   const insert = `INSERT INTO ${table} (${names}) SELECT * FROM unnest(${columns.map(({ type }) => `?::${type}[]`)})`;
   let copied = 0;
-  for (let after: Parameter = 0; ; ) {
+  for (let after: Parameter = 0; ;) {
     const page: Record<string, Parameter>[] = await source.query(
       select,
       after,

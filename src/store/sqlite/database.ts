@@ -1,4 +1,4 @@
-import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
+import type { DatabaseSync, StatementSync } from 'node:sqlite';
 import { runtimeClosed } from '../../base/error.js';
 import { Lines } from '../../base/lines.js';
 import type { Database, Durability, Parameter, Transaction } from '../database.js';
@@ -6,25 +6,25 @@ import { storeError } from './errors.js';
 
 /** Runs statements at once, preparing each text one time. */
 class Statements implements Transaction {
-  readonly #prepared = new Map<string, StatementSyncInstance>();
-  readonly #connection: DatabaseSyncInstance;
+  readonly #prepared = new Map<string, StatementSync>();
+  readonly #connection: DatabaseSync;
 
-  constructor(connection: DatabaseSyncInstance) {
+  constructor(connection: DatabaseSync) {
     this.#connection = connection;
   }
 
   async query<Row>(text: string, ...parameters: Parameter[]): Promise<Row[]> {
-    return this.prepare(text).all(...parameters);
+    return this.prepare(text).all(...parameters) as Row[];
   }
 
   async execute(text: string, ...parameters: Parameter[]): Promise<number> {
-    return this.prepare(text).run(...parameters).changes;
+    return this.prepare(text).run(...parameters).changes as number;
   }
 
   /** A transaction already has the whole database. */
   async lock(): Promise<void> {}
 
-  prepare(text: string): StatementSyncInstance {
+  prepare(text: string): StatementSync {
     let statement = this.#prepared.get(text);
     if (!statement) {
       statement = this.#connection.prepare(text);
@@ -43,11 +43,11 @@ const turns = new Lines();
 /** One SQLite connection. While a transaction is open, everything else waits, so nothing reads its half-done work. */
 export class SqliteDatabase implements Database {
   readonly file: string;
-  readonly connection: DatabaseSyncInstance;
+  readonly connection: DatabaseSync;
   readonly #statements: Statements;
   #durability: Durability = 'disk';
 
-  constructor(file: string, connection: DatabaseSyncInstance) {
+  constructor(file: string, connection: DatabaseSync) {
     this.file = file;
     this.connection = connection;
     this.#statements = new Statements(connection);

@@ -1,4 +1,4 @@
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import type { Probe } from '../memory-store.js';
 import { SqliteDatabase } from './database.js';
 import { findCandidates } from './memory-search.js';

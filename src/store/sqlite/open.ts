@@ -1,5 +1,5 @@
+import { DatabaseSync } from 'node:sqlite';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import { checkVersion, MIGRATIONS } from '../migrations/index.js';
 import { SqliteDatabase } from './database.js';
 import { isBusy, storeError } from './errors.js';
@@ -8,7 +8,7 @@ const LOCK_WAIT_MS = 10_000;
 
 /** Opens the store in a file, creating it or bringing it up to date. Several processes may do so at once. */
 export async function openSqlite(file: string): Promise<SqliteDatabase> {
-  let connection: DatabaseSyncInstance | undefined;
+  let connection: DatabaseSync | undefined;
   try {
     connection = new DatabaseSync(file, { timeout: LOCK_WAIT_MS, allowExtension: true });
     const version = knownVersion(connection, file);
@@ -21,14 +21,14 @@ export async function openSqlite(file: string): Promise<SqliteDatabase> {
   }
 }
 
-function knownVersion(connection: DatabaseSyncInstance, file: string): number {
-  const version: number = connection.prepare('PRAGMA user_version').get().user_version;
+function knownVersion(connection: DatabaseSync, file: string): number {
+  const version = Number(connection.prepare('PRAGMA user_version').get()?.user_version);
   checkVersion(version, `The store ${file}`);
   return version;
 }
 
 /** SQLite does not wait for the lock when two processes make this switch at the same moment, so we do. */
-async function useWriteAheadLog(connection: DatabaseSyncInstance): Promise<void> {
+async function useWriteAheadLog(connection: DatabaseSync): Promise<void> {
   const deadline = Date.now() + LOCK_WAIT_MS;
   for (;;) {
     try {
@@ -40,7 +40,7 @@ async function useWriteAheadLog(connection: DatabaseSyncInstance): Promise<void>
   }
 }
 
-function migrate(connection: DatabaseSyncInstance, file: string): void {
+function migrate(connection: DatabaseSync, file: string): void {
   connection.exec('BEGIN IMMEDIATE');
   // Read again under the lock: another process may have got here first.
   for (const { shared, sqlite = '' } of MIGRATIONS.slice(knownVersion(connection, file)))

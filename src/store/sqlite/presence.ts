@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import type { Presence } from '../presence.js';
 import { isBusy, storeError } from './errors.js';
 
@@ -15,7 +15,7 @@ const SWEEP_AFTER_MS = 60_000;
 export class FileLockPresence implements Presence {
   readonly #folder: string;
   readonly #name = randomUUID();
-  #lock: DatabaseSyncInstance | undefined;
+  #lock: DatabaseSync | undefined;
 
   constructor(folder: string) {
     this.#folder = folder;
@@ -36,7 +36,7 @@ export class FileLockPresence implements Presence {
     rmSync(join(this.#folder, this.#name), { force: true });
   }
 
-  #takeLock(): DatabaseSyncInstance {
+  #takeLock(): DatabaseSync {
     try {
       this.#sweep();
       const lock = new DatabaseSync(join(this.#folder, this.#name));
@@ -57,7 +57,7 @@ export class FileLockPresence implements Presence {
 }
 
 function isLocked(file: string): boolean {
-  let probe: DatabaseSyncInstance | undefined;
+  let probe: DatabaseSync | undefined;
   try {
     probe = new DatabaseSync(file, { readOnly: true });
     probe.exec('PRAGMA schema_version');

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
+import { constants, DatabaseSync } from 'node:sqlite';
 import { Worker } from 'node:worker_threads';
-import { constants, DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
 import type { Failure } from '../../base/error.js';
 import { READ_ONLY, Rows, rejected, type Statement, type Table, unreachable } from './statement.js';
 
@@ -21,7 +21,7 @@ new Worker(WATCH, { eval: true }).unref();
 
 /** Runs a statement. An error does not keep its class across processes, so it is returned as data. */
 export default function run(statement: Statement): Table | { failure: Failure } {
-  let connection: DatabaseSyncInstance;
+  let connection: DatabaseSync;
   try {
     connection = open(statement);
   } catch (error) {
@@ -37,7 +37,7 @@ export default function run(statement: Statement): Table | { failure: Failure } 
   }
 }
 
-function open({ database, readOnly }: Statement): DatabaseSyncInstance {
+function open({ database, readOnly }: Statement): DatabaseSync {
   // SQLite would make an empty database of a mistyped path.
   statSync(database.url);
   const connection = new DatabaseSync(database.url, { readOnly, defensive: true, timeout: MOST_BUSY_MS });
@@ -50,7 +50,7 @@ function open({ database, readOnly }: Statement): DatabaseSyncInstance {
   return connection;
 }
 
-function execute(connection: DatabaseSyncInstance, { database, sql, params, readOnly }: Statement): Table {
+function execute(connection: DatabaseSync, { database, sql, params, readOnly }: Statement): Table {
   const prepared = connection.prepare(sql);
   // SQLite would run the first and silently drop the rest.
   if (!ONLY_COMMENTS.test(restAfter(prepared.expandedSQL ?? '', sql))) throw new Error('There are several statements.');
@@ -59,10 +59,10 @@ function execute(connection: DatabaseSyncInstance, { database, sql, params, read
 
   const rows = new Rows(database.maxRows);
   for (const row of prepared.iterate(...params.map(bindable))) {
-    if (!rows.add(row) && readOnly) break;
+    if (!rows.add(Object.values(row)) && readOnly) break;
   }
   const columns = prepared.columns().map(({ name }) => name);
-  return rows.table(columns, readOnly ? undefined : connection.prepare('SELECT changes() AS n').get().n);
+  return rows.table(columns, readOnly ? undefined : Number(connection.prepare('SELECT changes() AS n').get()?.n));
 }
 
 /** What follows the first statement. Its expanded form has other placeholders, but the same semicolons. */
