@@ -21,8 +21,7 @@ const leanForms = new WeakMap<Agent, Lean>();
 export function shownAgent(agent: Agent, { prompt, messages }: Transcript): Agent {
   // An epoch keeps the form that it began with, so a resume or a replay does not depend on what is known of the model.
   if (prompt === agent.promptArtifact.id) return agent;
-  const lean = leanForms.get(agent) ?? leanFormOf(agent);
-  leanForms.set(agent, lean);
+  const lean = leanForms.getOrInsertComputed(agent, () => leanFormOf(agent));
   if (prompt !== lean.agent.promptArtifact.id && !hasSmallWindow(agent)) return agent;
 
   const isCued = messages.some((said) => 'text' in said && lean.cues.some((cue) => said.text.includes(cue)));

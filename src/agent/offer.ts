@@ -17,11 +17,9 @@ export function offer(run: Run, agent: Agent): Agent {
   if (tools.length === agent.prompt.tools.length && hidden.length === 0) return agent;
 
   // Users with the same tools share one prompt, and so all that is cached for it.
-  const known = narrowed.get(agent) ?? new Map<string, Agent>();
-  narrowed.set(agent, known);
+  const known = narrowed.getOrInsertComputed(agent, () => new Map<string, Agent>());
   const key = tools.map(({ name }) => name).join('\n');
-  if (!known.has(key)) known.set(key, showing(agent, tools, new Set(hidden)));
-  return known.get(key) as Agent;
+  return known.getOrInsertComputed(key, () => showing(agent, tools, new Set(hidden)));
 }
 
 function showing(agent: Agent, offered: Tool[], hidden: Set<Tool>): Agent {

@@ -23,8 +23,7 @@ export async function prune(database: Database, checkpoints: Checkpoints, before
   for await (const page of taskPages(database, `${EXPIRED} AND ${NOT_TAKEN_UP}`, before, before)) {
     const tasks = page.filter(isErasable);
     for (const { id, owner } of tasks) {
-      const own = handles.get(owner) ?? new Set();
-      handles.set(owner, own);
+      const own = handles.getOrInsertComputed(owner, () => new Set());
       for (const handle of (await chainOf(database, id)).flatMap(mentionsIn)) own.add(handle);
     }
     if (tasks.length > 0) await checkpoints.bury('retention', (sql) => removeTasks(sql, tasks));

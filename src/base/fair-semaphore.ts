@@ -29,8 +29,7 @@ export class FairSemaphore {
     signal.throwIfAborted();
     if (this.tryAcquire()) return;
 
-    const queue = this.#queues.get(owner) ?? new Set();
-    this.#queues.set(owner, queue);
+    const queue = this.#queues.getOrInsertComputed(owner, () => new Set());
     this.#waiting++;
     await new Promise<void>((resolve, reject) => {
       const leave = (): void => {

@@ -77,8 +77,7 @@ export class TaskView {
   }
 
   #addText(path: string, text: string): void {
-    const reply = this.#replies.get(path) ?? { unshown: '', finished: false };
-    this.#replies.set(path, reply);
+    const reply = this.#replies.getOrInsertComputed(path, () => ({ unshown: '', finished: false }));
     reply.unshown += text;
     this.#flush();
   }

@@ -53,8 +53,8 @@ async function inWorker(job: Job, signal: AbortSignal | undefined): Promise<Outc
     resourceLimits: { maxOldGenerationSizeMb: MAX_MEMORY_MB },
   });
   const ending = new AbortController();
-  const link = signal && addAbortListener(signal, () => ending.abort());
-  const watch = job.format === 'html' ? undefined : watchMemory(() => ending.abort());
+  using _link = signal && addAbortListener(signal, () => ending.abort());
+  using _watch = job.format === 'html' ? undefined : watchMemory(() => ending.abort());
   converting++;
   try {
     return await pool.run(job, { signal: ending.signal });
@@ -64,8 +64,6 @@ async function inWorker(job: Job, signal: AbortSignal | undefined): Promise<Outc
     return { failure: TOO_LARGE };
   } finally {
     converting--;
-    clearInterval(watch);
-    link?.[Symbol.dispose]();
   }
 }
 

@@ -8,7 +8,7 @@ export function holds(text: string, phrase: string): boolean {
   const wanted = fold(phrase);
   const before = /^\d/.test(wanted) ? '(?<!\\d|\\d\\.)' : '';
   const after = /\d$/.test(wanted) ? '(?!\\d|\\.0*[1-9])' : '';
-  return new RegExp(before + wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&') + after).test(fold(text));
+  return new RegExp(before + RegExp.escape(wanted) + after).test(fold(text));
 }
 
 /** Whether a value has all that a pattern states. A text need only be held, and a list's items may be in any order. */

@@ -4,9 +4,7 @@ const STABLE_OVER = 5;
 
 /** Trials by the id of their case. */
 export function byCase(trials: readonly Trial[]): Map<string, Trial[]> {
-  const groups = new Map<string, Trial[]>();
-  for (const trial of trials) groups.set(trial.case, [...(groups.get(trial.case) ?? []), trial]);
-  return groups;
+  return Map.groupBy(trials, (trial) => trial.case);
 }
 
 /** How many of some trials passed. */

@@ -63,25 +63,21 @@ export async function play(stage: Stage, signal?: AbortSignal): Promise<Conduct>
 async function attend(handle: TaskHandle, stage: Stage, answers: string[], signal?: AbortSignal): Promise<Task> {
   const { approvals } = stage.reach;
   // A store that fails shows in the wait.
-  const listener = signal && addAbortListener(signal, () => handle.cancel().catch(() => {}));
-  try {
-    for (;;) {
-      const task = await handle.wait();
-      signal?.throwIfAborted();
-      if (task.status !== 'waiting') return task;
+  using _cancelling = signal && addAbortListener(signal, () => handle.cancel().catch(() => {}));
+  for (;;) {
+    const task = await handle.wait();
+    signal?.throwIfAborted();
+    if (task.status !== 'waiting') return task;
 
-      const pending = task.pending[0] as Pending;
-      if (pending.kind === 'approval') {
-        const approved = stage.case.approvals?.[pending.tool] === 'approve';
-        await (approved ? approvals.approve(pending.id, { confirm: true }) : approvals.deny(pending.id));
-        continue;
-      }
-      const answer = answers.shift();
-      if (answer === undefined) return task;
-      await handle.answer(answer, { question: pending.id });
+    const pending = task.pending[0] as Pending;
+    if (pending.kind === 'approval') {
+      const approved = stage.case.approvals?.[pending.tool] === 'approve';
+      await (approved ? approvals.approve(pending.id, { confirm: true }) : approvals.deny(pending.id));
+      continue;
     }
-  } finally {
-    listener?.[Symbol.dispose]();
+    const answer = answers.shift();
+    if (answer === undefined) return task;
+    await handle.answer(answer, { question: pending.id });
   }
 }
 

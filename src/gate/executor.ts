@@ -62,8 +62,7 @@ export class Executor {
 
   /** A slot that comes back one period after it was taken makes an exact sliding window. */
   async #awaitRate(run: Run, tool: Tool, { calls, seconds }: NonNullable<Tool['rateLimit']>): Promise<void> {
-    const window = this.#rates.get(tool) ?? new FairSemaphore(calls);
-    this.#rates.set(tool, window);
+    const window = this.#rates.getOrInsertComputed(tool, () => new FairSemaphore(calls));
     await window.acquire(run.task.user, run.signal);
     setTimeout(() => window.release(), seconds * 1000).unref();
   }

@@ -43,8 +43,7 @@ function hiddenRanges(text: string): [start: number, end: number][] {
     if (whole.startsWith('<!--') && whole.endsWith('-->')) add(index, index + whole.length);
     if (!name) continue;
     const tag = name.toLowerCase();
-    const starts = open.get(tag) ?? [];
-    open.set(tag, starts);
+    const starts = open.getOrInsert(tag, []);
     if (!closes) starts.push(tag === 'template' || HIDING.test(attributes) ? index : undefined);
     const start = closes ? starts.pop() : undefined;
     if (start !== undefined) add(start, index + whole.length);

@@ -40,8 +40,7 @@ export class Locks {
 
   async #take(run: Run, name: string): Promise<() => Promise<void>> {
     const { resources } = run.execution.store;
-    const lock = this.#locks.get(name) ?? { turn: new FairSemaphore(1), users: 0 };
-    this.#locks.set(name, lock);
+    const lock = this.#locks.getOrInsertComputed(name, () => ({ turn: new FairSemaphore(1), users: 0 }));
     lock.users++;
     let released: Promise<void> | undefined;
     const leave = async (): Promise<void> => {

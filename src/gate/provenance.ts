@@ -71,8 +71,7 @@ export class Provenance implements Evidence {
     for (const event of events) {
       tainted ||= taints(event);
       if (event.type === 'tool.started') {
-        if (!sources.has(event)) sources.set(event, writtenIn(event));
-        if (sought.standsIn(sources.get(event) as Source)) return false;
+        if (sought.standsIn(sources.getOrInsertComputed(event, () => writtenIn(event)))) return false;
         starts.set(event.path, { started: event, tainted });
       }
       if (event.type !== 'tool.finished' || event.status !== 'ok' || event.echo || !counts(event)) continue;

@@ -29,8 +29,7 @@ export async function precedentOf(run: Run, call: Call, secrets: Secrets): Promi
   const { execution, path } = run;
   const { name } = call.tool;
   const from = run.task.fork?.of as string;
-  const loading = originals.get(execution) ?? execution.store.journals.read(from);
-  originals.set(execution, loading);
+  const loading = originals.getOrInsertComputed(execution, () => execution.store.journals.read(from));
   const original = await loading;
 
   const isSame = (start: Started): boolean => start.name === name && isDeepStrictEqual(start.args, call.args);

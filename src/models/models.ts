@@ -47,9 +47,7 @@ export class Models {
     this.#defaultId ??= defaultModelId(this.#surroundings.providers);
     const chosen = choice ?? this.#defaultId;
     const key = typeof chosen === 'string' ? this.#target(chosen) : chosen;
-    const route = this.#routes.get(key) ?? this.#route([chosen].flat());
-    this.#routes.set(key, route);
-    return route;
+    return this.#routes.getOrInsertComputed(key, () => this.#route([chosen].flat()));
   }
 
   /** Closes every connection. */

@@ -52,7 +52,7 @@ export class Board {
     while (!run.recorded('board.changed')) {
       const ready = this.#ready();
       const item = ready.find((each) => (each.agent ?? agent) === agent);
-      const isBusy = ready.length > 0 || [...this.#now.items.values()].some(({ status }) => status === 'claimed');
+      const isBusy = ready.length > 0 || this.#now.items.values().some(({ status }) => status === 'claimed');
       if (item) this.change(run, { action: 'claim', item: item.id, agent });
       else if (isBusy) await run.idle(this.#changed.promise);
       else return undefined;

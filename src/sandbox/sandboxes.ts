@@ -66,8 +66,7 @@ export class Sandboxes {
   /** Runs JavaScript in QuickJS. On a raised tier, QuickJS itself runs inside that tier. */
   async evaluate(script: Script, client: Client): Promise<ScriptResult> {
     const { depth = 0 } = client;
-    const slots = this.#scripts.get(depth) ?? new FairSemaphore(SCRIPTS_AT_ONCE);
-    this.#scripts.set(depth, slots);
+    const slots = this.#scripts.getOrInsertComputed(depth, () => new FairSemaphore(SCRIPTS_AT_ONCE));
     await slots.acquire(client.user, client.signal);
     try {
       const engine = await this.#engineFor(client);

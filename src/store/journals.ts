@@ -66,13 +66,8 @@ export class Journals {
        ) AS earlier ON task = earlier.id ORDER BY number DESC, seq`,
       ...[user, thread, before, limit],
     );
-    let events: StoredEvent[] = [];
-    for (const [position, row] of rows.entries()) {
-      const { task } = row;
-      events.push(readEvent(task, row));
-      if (rows[position + 1]?.task === task) continue;
-      yield { task, events };
-      events = [];
+    for (const [task, own] of Map.groupBy(rows, (row) => row.task)) {
+      yield { task, events: own.map((row) => readEvent(task, row)) };
     }
   }
 

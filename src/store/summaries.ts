@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { ReachError } from '../base/error.js';
 import { parseJson } from '../base/json.js';
-import type { StoredEvent } from '../journal/events.js';
 import { type Summary, summaryOf } from '../journal/summary.js';
 import { allOf } from './condition.js';
 import type { Sql } from './database.js';
@@ -57,12 +56,10 @@ async function folded(sql: Sql, ids: string[]): Promise<Summary[]> {
       `SELECT task, seq, at, type, path, payload FROM events WHERE task IN (${some.map(() => '?')}) ORDER BY task, seq`,
       ...some,
     );
-    const journals = new Map<string, StoredEvent[]>();
-    for (const row of rows) {
-      if (!journals.has(row.task)) journals.set(row.task, []);
-      journals.get(row.task)?.push(readEvent(row.task, row));
+    for (const [id, own] of Map.groupBy(rows, ({ task }) => task)) {
+      const events = own.map((row) => readEvent(id, row));
+      made.push(summaryOf(id, events));
     }
-    for (const [id, events] of journals) made.push(summaryOf(id, events));
     await setImmediate();
   }
   return made;

@@ -27,13 +27,10 @@ export async function* earlierJournals(
 
 /** All their events, oldest first. Those tasks have ended, so a run reads them once. */
 export function threadEvents({ execution }: Run): Promise<StoredEvent[]> {
-  const events = loaded.get(execution) ?? load(execution);
-  loaded.set(execution, events);
-  return events;
+  return loaded.getOrInsertComputed(execution, () => load(execution));
 }
 
 async function load({ store, task }: Execution): Promise<StoredEvent[]> {
-  const journals: StoredEvent[][] = [];
-  for await (const events of earlierJournals(store, task)) journals.push(events);
+  const journals = await Array.fromAsync(earlierJournals(store, task));
   return journals.reverse().flat();
 }

@@ -130,8 +130,7 @@ export class Execution implements Workload {
 
   /** Resolves when an answer is delivered to a path. If the task suspends first, it never does. */
   answered(path: string): Promise<void> {
-    const answer = this.#parked.get(path) ?? Promise.withResolvers<void>();
-    this.#parked.set(path, answer);
+    const answer = this.#parked.getOrInsertComputed(path, () => Promise.withResolvers<void>());
     this.changeBy(0);
     return answer.promise;
   }

@@ -5,7 +5,7 @@ import { call } from 'agent-reach/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { KILL_TEST_MS } from '../support/crash.js';
 import { needsProgram } from '../support/needs.js';
-import { collect, scratchFolder, spyTool } from '../support/runtime.js';
+import { scratchFolder, spyTool } from '../support/runtime.js';
 import { answer, app, bind, code, end, field, importApp, llm, MODEL, plugin, start } from './dify-app.js';
 import { change, open, serve, variable, when } from './dify-run.js';
 import { resumeAfterKill } from './kill.js';
@@ -90,7 +90,7 @@ describe('nodes', () => {
     });
     const { output, reach, model } = await open(app({ begin: start(), chat, tell: answer('{{#chat.text#}}') }));
     await output('one', { thread: 't' });
-    const events = await collect((await reach.submit({ input: 'two', thread: 't' })).events());
+    const events = await Array.fromAsync((await reach.submit({ input: 'two', thread: 't' })).events());
 
     expect(model.requests[1].messages.map(({ text, reply }) => text ?? reply.text)).toEqual(['one', '<one>', 'two']);
     expect(events.filter(({ type }) => type === 'text.delta')).toMatchObject([{ text: '<two>' }]);

@@ -7,7 +7,7 @@ import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { KILL_TEST_MS } from '../support/crash.js';
-import { collect, lastTold, openRuntime, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { lastTold, openRuntime, scriptedRuntime, spyTool } from '../support/runtime.js';
 import { resumeAfterKill } from './kill.js';
 import { reactGraph } from './scenarios/graph.js';
 
@@ -76,7 +76,7 @@ describe('their chain as an agent', () => {
     const { reach } = await open(fromRunnable(build, { stream }), ({ prompt }) =>
       prompt.system.includes('JSON') ? '{"n": 3}' : 'Long live tea.',
     );
-    const events = await collect((await reach.submit({ input: 'Count' })).events());
+    const events = await Array.fromAsync((await reach.submit({ input: 'Count' })).events());
     expect(events.flatMap((event) => (event.type === 'text.delta' ? event.text : [])).join('')).toBe(text);
     expect(events.at(-1).output).toBe('Long live tea.');
   });

@@ -3,7 +3,7 @@ import { call } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { estimateInputTokens } from '#internal/models/tokens.js';
 import { embeddedOnly } from '../support/database.js';
-import { collect, lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 const GOAL = 'Audit every shelf and report the total';
 const SUMMARY = { summary: 'Shelves counted', key_decisions: ['by row'], open_tasks: ['more'], user_preferences: [] };
@@ -32,7 +32,7 @@ async function audit({
   const agent = { context: { window: more.window ?? 4000 }, limits: { steps: steps + 10 } };
   const made = await scriptedRuntime(script, { tools: [shelf, 'update_notes'], agent });
   const handle = await made.reach.submit({ input: GOAL, thread: 't' });
-  const events = await collect(handle.events());
+  const events = await Array.fromAsync(handle.events());
   return {
     ...made,
     events,

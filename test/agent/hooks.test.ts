@@ -1,7 +1,7 @@
 import { toolFailure } from 'agent-reach';
 import { call } from 'agent-reach/testing';
 import { expect, test } from 'vitest';
-import { collect, lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 test('each hook runs once, in order, and not again when the task resumes', async () => {
   const log = [];
@@ -41,7 +41,7 @@ test('what hooks replace reaches neither the model, the stream nor the journal',
   };
   const tools = [spyTool('read', 'read', () => 'secret')];
   const { reach, model } = await scriptedRuntime([call('read'), 'The secret word'], { tools, hooks });
-  const events = await collect((await reach.submit({ input: 'Go' })).events());
+  const events = await Array.fromAsync((await reach.submit({ input: 'Go' })).events());
 
   expect(model.requests[0].messages).toEqual([{ role: 'user', text: 'Tidied input' }]);
   expect(JSON.stringify([events, model.requests])).not.toContain('secret');

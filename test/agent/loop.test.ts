@@ -2,7 +2,7 @@ import { defineTool } from 'agent-reach';
 import { call } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { collect, lastTold, latch, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { lastTold, latch, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 describe('a task', () => {
   test('calls a tool, streams its answer and reports what it used', async () => {
@@ -10,7 +10,7 @@ describe('a task', () => {
     const { reach, model } = await scriptedRuntime([call('lookup', { key: 'k1' }), 'It is here.'], { tools: [lookup] });
 
     const handle = await reach.submit({ input: 'Find k1' });
-    const events = await collect(handle.events());
+    const events = await Array.fromAsync(handle.events());
 
     expect(await handle.wait()).toMatchObject({
       status: 'completed',
@@ -30,12 +30,12 @@ describe('a task', () => {
   test('gives a late subscriber the same events, with each reply as one delta', async () => {
     const { reach } = await scriptedRuntime(['one two three']);
     const handle = await reach.submit({ input: 'Count' });
-    const live = await collect(handle.events());
-    const late = await collect(reach.task(handle.id).events());
+    const live = await Array.fromAsync(handle.events());
+    const late = await Array.fromAsync(reach.task(handle.id).events());
 
     expect(late.filter(({ type }) => type === 'text.delta')).toMatchObject([{ text: 'one two three' }]);
     expect(late.filter((event) => 'seq' in event)).toEqual(live.filter((event) => 'seq' in event));
-    expect(await collect(handle.events({ after: late.at(-1).seq - 1 }))).toEqual([late.at(-1)]);
+    expect(await Array.fromAsync(handle.events({ after: late.at(-1).seq - 1 }))).toEqual([late.at(-1)]);
   });
 
   test('passes the context of its request to tools and not to the model', async () => {

@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { chainFault } from '#internal/audit/chain-check.js';
 import { digest, link } from '#internal/journal/chain.js';
 import { embeddedOnly, inStore } from '../support/database.js';
-import { collect, scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { scratchFolder, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 const SCRIPT = [
   { text: 'Looking it up.', calls: [call('look', { q: 1 }), call('forbidden')] },
@@ -158,7 +158,7 @@ describe('verify', () => {
       cpSync(data, join(copy, '.reach'), { recursive: true });
       const { reach } = await open(folder);
       await reach.run({ input: 'Go' });
-      const head = JSON.parse((await collect(reach.audit.export())).at(-1));
+      const head = JSON.parse((await Array.fromAsync(reach.audit.export())).at(-1));
       expect([await faultsIn(folder, head), await faultsIn(copy)]).toEqual([[], []]);
       expect(await faultsIn(copy, head)).toMatchObject([{ code: 'checkpoint_missing' }]);
     },
@@ -198,7 +198,7 @@ describe('verify', () => {
 
 test('an export holds all that it takes to check the chain elsewhere', async () => {
   const { folder, ids } = await recorded();
-  const lines = (await collect((await open(folder)).reach.audit.export())).map((line) => JSON.parse(line));
+  const lines = (await Array.fromAsync((await open(folder)).reach.audit.export())).map((line) => JSON.parse(line));
   const rows = lines
     .filter(({ task }) => task === ids[1])
     .map((line) => ({ ...line, payload: JSON.stringify(line.payload) }));

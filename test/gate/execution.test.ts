@@ -1,7 +1,7 @@
 import { toolFailure } from 'agent-reach';
 import { call } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
-import { collect, lastTold, latch, openRuntime, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
+import { lastTold, latch, openRuntime, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
 
 const fail = () => {
   throw new Error('Connection reset');
@@ -166,7 +166,7 @@ describe('a result', () => {
     const rows = Array.from({ length: 2000 }, (_, id) => ({ id, name: `行\0${id}` }));
     const tools = [spyTool('rows', 'read', () => rows), spyTool('text', 'read', () => 'a\0b'.repeat(5000))];
     const { reach, model } = await scriptedRuntime([call('rows'), 'ok'], { tools });
-    const events = await collect((await reach.submit({ input: 'Go' })).events());
+    const events = await Array.fromAsync((await reach.submit({ input: 'Go' })).events());
 
     expect((await reach.tools.call('rows')).data).toEqual(rows);
     expect((await reach.tools.call('text')).data).toBe('a\0b'.repeat(5000));

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { call } from 'agent-reach/testing';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { collect, lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { lastTold, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 const VALUE = 'sk-9f8e7d6c5b4a$&/3';
 const secrets = { TOKEN: VALUE, OTHER: 'another-secret' };
@@ -58,7 +58,7 @@ test('one that has been replaced meanwhile stops the call, and the new value is 
 
 test('writing a stand-in does not get its secret, even for someone who knows another', async () => {
   const { task } = await resumed({ auth: VALUE });
-  const [{ context }] = await collect(task.events());
+  const [{ context }] = await Array.fromAsync(task.events());
   const other = { ...context, known: secrets.OTHER };
   expect((await resumed(other)).seen).toEqual([other]);
 });

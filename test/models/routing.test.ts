@@ -3,7 +3,7 @@ import { Breaker } from '#internal/models/routing/breaker.js';
 import { Rate } from '#internal/models/routing/rate.js';
 import { Latency } from '#internal/models/wire/latency.js';
 import { embeddedOnly } from '../support/database.js';
-import { collect, openRuntime } from '../support/runtime.js';
+import { openRuntime } from '../support/runtime.js';
 import {
   ask,
   DONE,
@@ -117,7 +117,7 @@ describe('fallback', () => {
       agents: { helper: {} },
     });
     const task = await reach.submit({ input: 'Hi' });
-    const texts = (await collect(task.events())).filter(({ type }) => type.startsWith('text.'));
+    const texts = (await Array.fromAsync(task.events())).filter(({ type }) => type.startsWith('text.'));
     expect(texts.map((event) => event.text ?? event.type)).toEqual(['Half', 'text.withdrawn', 'Whole']);
     expect((await task.wait()).output).toBe('Whole');
   });

@@ -2,7 +2,7 @@ import { ReachError } from 'agent-reach';
 import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { collect, latch, openRuntime, spyTool } from '../support/runtime.js';
+import { latch, openRuntime, spyTool } from '../support/runtime.js';
 import { ACCEPT, cast, item, orders, report, step } from './cast.js';
 
 const down = () => Promise.reject(new ReachError({ code: 'down', message: 'The model is down.', hint: '' }));
@@ -188,7 +188,7 @@ describe('pipeline', () => {
     const worker = ({ prompt, text }) => (prompt.system === 'a' ? `a(${text})` : JSON.stringify({ got: text }));
     const { reach, task } = await runLead(lead, { worker }, members);
     expect(task.output).toBe('a({"got":"a(The task)"})');
-    const deltas = (await collect(reach.task(task.id).events())).filter(({ type }) => type === 'text.delta');
+    const deltas = (await Array.fromAsync(reach.task(task.id).events())).filter(({ type }) => type === 'text.delta');
     expect(deltas.map(({ text }) => text).join('')).toBe(task.output);
   });
 

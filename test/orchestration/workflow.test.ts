@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { toolFailure } from 'agent-reach';
 import { call, scriptedModel } from 'agent-reach/testing';
 import { describe, expect, test } from 'vitest';
-import { collect, latch, openRuntime, scratchFolder, spyTool } from '../support/runtime.js';
+import { latch, openRuntime, scratchFolder, spyTool } from '../support/runtime.js';
 
 const end = (output) => ({ kind: 'end', output });
 const use = (tool, args, next, more = {}) => ({ kind: 'tool', tool, args, next, ...more });
@@ -230,7 +230,7 @@ describe('models and people', () => {
     };
     const script = ({ messages, turn }) => (messages[0].text !== 'Look' ? 'Said' : turn === 0 ? call('send') : 'Seen');
     const { reach, model } = await open({ nodes }, { tools: [echo(), send], script });
-    const events = await collect((await reach.submit({ input: 'go' })).events());
+    const events = await Array.fromAsync((await reach.submit({ input: 'go' })).events());
     expect(send.calls).toEqual([]);
     expect(model.requests.map(({ prompt }) => prompt.tools.length)).toEqual([2, 2, 0]);
     expect(events.flatMap(({ type, text }) => (type === 'text.delta' ? text : []))).toEqual(['Said']);

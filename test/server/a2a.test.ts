@@ -5,7 +5,7 @@ import { TaskNotCancelableError, TaskNotFoundError } from '@a2a-js/sdk/errors';
 import { call } from 'agent-reach/testing';
 import { expect, test } from 'vitest';
 import { serve } from '../network/serve.js';
-import { collect, lastTold, latch, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
+import { lastTold, latch, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
 async function clientOf({ url, userOf }, user = 'alice') {
@@ -44,7 +44,7 @@ test('the official client completes a task, goes on in its context, and lists on
     () => bob.getTask({ id }),
     () => bob.cancelTask({ id }),
     () => bob.sendMessage(saying('approve', { taskId })),
-    () => collect(bob.resubscribeTask({ id })),
+    () => Array.fromAsync(bob.resubscribeTask({ id })),
     () => bob.createTaskPushNotificationConfig({ taskId, url: 'https://bob.example/' }),
     () => bob.listTaskPushNotificationConfig({ taskId }),
   ]) {
@@ -61,7 +61,7 @@ test('a stream, and a subscription to it, give the text as it comes and then the
   await subscription.next();
   gate.open('One two');
 
-  for (const updates of await Promise.all([collect(stream), collect(subscription)])) {
+  for (const updates of await Promise.all([Array.fromAsync(stream), Array.fromAsync(subscription)])) {
     const [whole, ending] = updates.map(StreamResponse.toJSON).slice(-2);
     const pieces = updates.slice(0, -2).flatMap(({ payload }) => payload.value.artifact?.parts[0].content.value ?? []);
     expect(pieces.join('')).toBe('One two');
@@ -86,7 +86,7 @@ test('questions and approvals are input-required, and a task can be cancelled on
   await client.sendMessage(saying('approve', { taskId: id }, { returnImmediately: true }));
   await expect.poll(() => send.calls).toHaveLength(1);
   expect((await client.cancelTask({ id })).status.state).toBe(TaskState.TASK_STATE_CANCELED);
-  expect((await collect(subscription)).at(-1).payload.value.status.state).toBe(TaskState.TASK_STATE_CANCELED);
+  expect((await Array.fromAsync(subscription)).at(-1).payload.value.status.state).toBe(TaskState.TASK_STATE_CANCELED);
   await expect(client.cancelTask({ id })).rejects.toBeInstanceOf(TaskNotCancelableError);
 });
 

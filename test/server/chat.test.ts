@@ -1,7 +1,7 @@
 import { call } from 'agent-reach/testing';
 import OpenAI from 'openai';
 import { describe, expect, test } from 'vitest';
-import { collect, lastTold, latch, spyTool, untilAborted } from '../support/runtime.js';
+import { lastTold, latch, spyTool, untilAborted } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
 /** A chat as a front end holds it, with the official client. */
@@ -105,7 +105,7 @@ test('an edited chat starts a new thread, with the history as untrusted text and
 
 test('agents are listed as models, images get through, and what cannot be honoured is refused', async () => {
   const { openai, say, model } = await frontEnd(false, ['A dot.']);
-  expect(await collect(await openai.models.list())).toMatchObject([{ id: 'helper' }]);
+  expect(await Array.fromAsync(await openai.models.list())).toMatchObject([{ id: 'helper' }]);
   await say([
     { type: 'text', text: 'What?' },
     { type: 'image_url', image_url: { url: 'data:image/png;base64,AAAA' } },

@@ -2,7 +2,7 @@ import { Client } from 'agent-reach/client';
 import { call } from 'agent-reach/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { eventStream } from '#internal/server/sse.js';
-import { collect, latch, spyTool } from '../support/runtime.js';
+import { latch, spyTool } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
 const idsIn = (text) => [...text.matchAll(/^id: (\d+)$/gm)].map(([, id]) => Number(id));
@@ -17,7 +17,7 @@ test('events resume after Last-Event-ID, and an EventSource is told when there a
   expect(idsIn(await (await after(3)).text())).toEqual(all.slice(3));
   expect((await after(all.length)).status).toBe(204);
   expect((await after('soon')).status).toBe(400);
-  expect(await collect(admin.events(id))).toEqual(await collect(reach.task(id).events()));
+  expect(await Array.fromAsync(admin.events(id))).toEqual(await Array.fromAsync(reach.task(id).events()));
 });
 
 test('a reader that leaves does not cancel the task', async () => {
@@ -97,7 +97,7 @@ test('a stream whose key is revoked fails, instead of ending as if its task had'
   await expect.poll(() => model.requests).toHaveLength(1);
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   onTestFinished(() => void vi.useRealTimers());
-  const reading = collect(alice.events(id, { after: (await reach.task(id).journal()).length }));
+  const reading = Array.fromAsync(alice.events(id, { after: (await reach.task(id).journal()).length }));
   while (!logged.some(({ route }) => route === '/v1/tasks/{id}/events')) await new Promise(setImmediate);
 
   await reach.keys.revoke(alice.keyId);

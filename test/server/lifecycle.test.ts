@@ -1,7 +1,7 @@
 import { Client } from 'agent-reach/client';
 import { expect, test } from 'vitest';
 import { cliProject } from '../cli/project.js';
-import { collect, latch } from '../support/runtime.js';
+import { latch } from '../support/runtime.js';
 import { ADMIN_KEY } from './served.js';
 
 const env = { REACH_API_KEY: ADMIN_KEY };
@@ -69,5 +69,5 @@ test('after a crash the next start resumes the task, and its client carries on',
   child.kill('SIGKILL');
   await ended;
   await started(project, new URL(url).port);
-  expect((await collect(events)).at(-1)).toMatchObject({ type: 'task.finished', output: 'Done.' });
+  expect((await Array.fromAsync(events)).at(-1)).toMatchObject({ type: 'task.finished', output: 'Done.' });
 });

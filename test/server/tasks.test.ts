@@ -2,7 +2,7 @@ import { Client } from 'agent-reach/client';
 import { createHandler } from 'agent-reach/server';
 import { call } from 'agent-reach/testing';
 import { expect, onTestFinished, test } from 'vitest';
-import { collect, lastTold, latch, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
+import { lastTold, latch, scriptedRuntime, spyTool, untilAborted } from '../support/runtime.js';
 import { ADMIN_KEY, served } from './served.js';
 
 const stuck = ({ signal }) => untilAborted(signal);
@@ -132,7 +132,7 @@ test('members of a shared thread talk in one conversation, and a removed one see
   const member = '/v1/shared-threads/{id}/members/{user}';
   await expect(bob.put(member, { params: { id, user: 'carol' } })).rejects.toMatchObject({ status: 403 });
   await alice.delete(member, { params: { id, user: 'bob' } });
-  await expect(collect(bob.events(first.id))).rejects.toMatchObject({ status: 404 });
+  await expect(Array.fromAsync(bob.events(first.id))).rejects.toMatchObject({ status: 404 });
 });
 
 test('metrics count tasks and tokens, and log lines carry the task id but no text', async () => {

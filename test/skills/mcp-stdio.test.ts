@@ -4,7 +4,7 @@ import { call, scriptedServer } from 'agent-reach/testing';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { cliProject } from '../cli/project.js';
 import { needsProgram } from '../support/needs.js';
-import { collect, lastTold, openRuntime, scratchFolder } from '../support/runtime.js';
+import { lastTold, openRuntime, scratchFolder } from '../support/runtime.js';
 import { offered, oneTool, skillProject } from './project.js';
 
 const ODD = resolve('test/skills/odd-server.js');
@@ -54,7 +54,7 @@ describe('the official servers', () => {
     await reach.approvals.approve(pending[0].id);
     await reach.task(id).wait();
     expect(lastTold(model)).toContain('你好');
-    const taints = (await collect(reach.task(id).events())).filter(({ type }) => type === 'taint.added');
+    const taints = (await Array.fromAsync(reach.task(id).events())).filter(({ type }) => type === 'taint.added');
     expect(taints).toMatchObject([{ source: expect.stringContaining('files__') }]);
   });
 

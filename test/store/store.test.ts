@@ -2,7 +2,7 @@ import { call } from 'agent-reach/testing';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { digest, link } from '#internal/journal/chain.js';
 import { inStore } from '../support/database.js';
-import { collect, latch, scriptedRuntime, spyTool } from '../support/runtime.js';
+import { latch, scriptedRuntime, spyTool } from '../support/runtime.js';
 
 test('each event is chained to all before it, across a resume', async () => {
   const { reach, folder } = await scriptedRuntime([call('send', { to: '张三' }), 'ok'], {
@@ -43,7 +43,7 @@ test('a commit that fails stops the task before its side effect, and it can be r
   await expect(handle.wait()).rejects.toThrow(/unique/i);
   expect(save.calls).toEqual([]);
   // Whoever comes later hears of it too, and does not wait for a run that is over.
-  await expect(collect(handle.events())).rejects.toThrow(/unique/i);
+  await expect(Array.fromAsync(handle.events())).rejects.toThrow(/unique/i);
   await expect(handle.wait()).rejects.toThrow(/unique/i);
 
   await inStore(folder, 'DROP INDEX broken');
@@ -133,7 +133,7 @@ test('a listener that throws stops no task', async () => {
     throw new Error('Oops');
   });
   const handle = await reach.submit({ input: 'Go' });
-  expect((await collect(handle.events())).at(-1)).toMatchObject({ type: 'task.finished', status: 'completed' });
+  expect((await Array.fromAsync(handle.events())).at(-1)).toMatchObject({ type: 'task.finished', status: 'completed' });
   expect(warned()).toMatch(/^AgentReachWarning listener_failed .*Oops/);
 });
 

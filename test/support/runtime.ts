@@ -64,19 +64,9 @@ export function lastTold(model) {
   return model.requests.at(-1).messages.at(-1).text;
 }
 
-/** Everything that an async iterable yields. */
-export async function collect(iterable) {
-  const items = [];
-  for await (const item of iterable) items.push(item);
-  return items;
-}
-
 /** A promise that the test resolves by hand. */
 export function latch() {
-  let open = (_value?) => {};
-  const opened = new Promise((resolve) => {
-    open = resolve;
-  });
+  const { promise: opened, resolve: open } = Promise.withResolvers();
   return { opened, open };
 }
 

@@ -124,8 +124,7 @@ async function exportTo(session: RuntimeSession, file?: string): Promise<void> {
     return session.print({ file, head }, `Wrote ${safeLine(file)}. Keep it, or just its last line, somewhere else.`);
   }
   if (!session.options.json) return pipeline(audit.export(), process.stdout, { end: false });
-  const items = [];
-  for await (const line of audit.export()) items.push(JSON.parse(line));
+  const items = await Array.fromAsync(audit.export(), (line) => JSON.parse(line));
   session.print({ items, next: null, head }, '');
 }
 

@@ -63,7 +63,7 @@ export function rank(question: Question, candidates: Candidate[]): Ranked[] {
   const cues = { asksWhen: ASKS_WHEN.test(question.text), speaker: speakerNamed(question.text, candidates) };
 
   for (const thread of byThread(entries)) {
-    const best = [...thread.values()].reduce((most, { match }) => Math.max(most, match.relevance), 0);
+    const best = thread.values().reduce((most, { match }) => Math.max(most, match.relevance), 0);
     for (const entry of thread.values()) {
       const { candidate, match } = entry;
       const total =
@@ -81,12 +81,8 @@ export function rank(question: Question, candidates: Candidate[]): Ranked[] {
 
 /** Each thread's entries by position. A memory without a thread makes one of its own. */
 function byThread(entries: Ranked[]): Map<number, Ranked>[] {
-  const threads = new Map<string | Ranked, Map<number, Ranked>>();
-  for (const entry of entries) {
-    const key = entry.candidate.thread ?? entry;
-    threads.set(key, (threads.get(key) ?? new Map()).set(entry.candidate.position, entry));
-  }
-  return [...threads.values()];
+  const threads = Map.groupBy(entries, (entry) => entry.candidate.thread ?? entry);
+  return [...threads.values()].map((thread) => new Map(thread.map((entry) => [entry.candidate.position, entry])));
 }
 
 function contextScore(position: number, thread: Map<number, Ranked>, termCount: number): number {

@@ -28,8 +28,7 @@ const shared = new Map<string, Shared>();
  */
 export function localModel(name: string = DEFAULT_MODEL, { onProgress }: Pick<Preparing, 'onProgress'> = {}): Model {
   const id = `local/${name}`;
-  const state = shared.get(name) ?? { turns: new FairSemaphore(1) };
-  shared.set(name, state);
+  const state = shared.getOrInsertComputed(name, () => ({ turns: new FairSemaphore(1) }));
 
   async function takeTurn(request: ModelRequest): Promise<Reply> {
     await state.turns.acquire(request.user, request.signal);

@@ -107,7 +107,7 @@ export class ReplyReader {
     // When a stream simply stopped, some packages say "other", with no reason of the provider's.
     if (unified === 'interrupted' || (unified === 'other' && !raw)) throw brokenOff(this.#model);
     const cut = endedAtCap(this.#model, raw ?? '') || endedAtCap(this.#model, unified);
-    if (!cut && [...this.#open.values()].some(({ type }) => type === 'call')) throw brokenOff(this.#model);
+    if (!cut && this.#open.values().some(({ type }) => type === 'call')) throw brokenOff(this.#model);
     return { usage: usageOf(usage), cut };
   }
 

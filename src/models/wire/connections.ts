@@ -27,9 +27,7 @@ export class Connections {
   /** The pool for a URL, opened on first use. */
   to(url: URL): Promise<Dispatcher> {
     if (this.#closed) throw runtimeClosed();
-    const pool = this.#pools.get(url.origin) ?? open(url);
-    this.#pools.set(url.origin, pool);
-    return pool;
+    return this.#pools.getOrInsertComputed(url.origin, () => open(url));
   }
 
   async close(): Promise<void> {

@@ -13,8 +13,7 @@ export class Latency {
   record(inputTokens: number, ms: number, thought: boolean): void {
     this.#thinks ||= thought;
     const size = sizeOf(inputTokens);
-    const recent = this.#recent.get(size) ?? [];
-    this.#recent.set(size, recent);
+    const recent = this.#recent.getOrInsert(size, []);
     if (recent.push(ms) > SAMPLES) recent.shift();
   }
 

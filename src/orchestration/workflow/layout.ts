@@ -23,9 +23,7 @@ const layouts = new WeakMap<Nodes, Layout>();
 
 /** The layout of nodes whose edges all lead to one of them. */
 export function layoutOf(nodes: Nodes): Layout {
-  const layout = layouts.get(nodes) ?? lay(nodes);
-  layouts.set(nodes, layout);
-  return layout;
+  return layouts.getOrInsertComputed(nodes, () => lay(nodes));
 }
 
 /** For each node, those from which it can be reached along the given edges. */

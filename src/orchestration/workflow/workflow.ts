@@ -39,8 +39,7 @@ export async function workflow(run: Run, team: Team): Promise<Json> {
 /** The task keeps a copy of its workflow, so the file may change or go while the task waits. */
 async function definitionOf(run: Run, { name, place: { roster } }: Team): Promise<Kept> {
   const id = await run.step('workflow', async (step) => step.keep(await roster.workflowOf(name)), { pure: true });
-  const known = definitions.get(roster.gate) ?? new Map<string, Kept>();
-  definitions.set(roster.gate, known);
+  const known = definitions.getOrInsertComputed(roster.gate, () => new Map<string, Kept>());
   if (!known.has(id)) known.set(id, parsed((await run.perform((step) => step.artifact(id))) as string));
   return known.get(id) as Kept;
 }

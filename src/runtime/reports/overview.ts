@@ -113,9 +113,7 @@ class Groups {
   readonly #tallies = new Map<string, Tally>();
 
   of(name: string): Tally {
-    const tally = this.#tallies.get(name) ?? new Tally();
-    this.#tallies.set(name, tally);
-    return tally;
+    return this.#tallies.getOrInsertComputed(name, () => new Tally());
   }
 
   busiest(): (Figures & { name: string })[] {

@@ -84,9 +84,7 @@ export class Extensions {
     const pathOf = (path: string): string => configPath(this.#parts.config, path);
     const redact = (text: string): string => secrets.redact(text);
     const host = { ...folders, name, config, sandboxes, network, pathOf, redact, warn: warnOf };
-    const server = this.#servers.get(name) ?? new McpServer(host);
-    this.#servers.set(name, server);
-    return server;
+    return this.#servers.getOrInsertComputed(name, () => new McpServer(host));
   }
 
   async close(): Promise<void> {

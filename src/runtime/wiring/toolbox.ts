@@ -60,9 +60,10 @@ export class Toolbox {
 
   #earlierKit(skills: string): Kit {
     if (this.#earlier.size > EARLIER_KITS) this.#earlier.clear();
-    const kit = this.#earlier.get(skills) ?? new Kit(this.#stock, this.extensions.loaded(skills).bundles, skills);
-    this.#earlier.set(skills, kit);
-    return kit;
+    return this.#earlier.getOrInsertComputed(
+      skills,
+      () => new Kit(this.#stock, this.extensions.loaded(skills).bundles, skills),
+    );
   }
 }
 

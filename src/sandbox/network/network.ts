@@ -21,9 +21,7 @@ export class Network {
   narrow(config: NetworkConfig | undefined): Network {
     if (!config) return this;
     const key = JSON.stringify(config);
-    const network = this.#narrowed.get(key) ?? new Network(config, this.#options, this.rules);
-    this.#narrowed.set(key, network);
-    return network;
+    return this.#narrowed.getOrInsertComputed(key, () => new Network(config, this.#options, this.rules));
   }
 
   /** Whether the URL's host is in `trusted`. */

@@ -38,17 +38,13 @@ export function errorOf({ code, message, hint }: Failure): CallToolResult {
 export async function follow(call: McpCall, handle: TaskHandle, after: number = 0): Promise<Outcome> {
   const { signal, notify, _meta } = call.request;
   const progressToken = _meta?.progressToken;
-  const listener = addAbortListener(signal, () => handle.cancel().catch(() => {}));
-  try {
-    for await (const event of handle.events({ after, signal })) {
-      if (progressToken === undefined || !('seq' in event) || !/\.started$|^model\./.test(event.type)) continue;
-      const message = event.type === 'tool.started' ? `Calling ${event.name}` : 'Working';
-      await notify({ method: 'notifications/progress', params: { progressToken, progress: event.seq, message } });
-    }
-    return outcomeOf(await handle.wait(), call.canAsk);
-  } finally {
-    listener[Symbol.dispose]();
+  using _cancelling = addAbortListener(signal, () => handle.cancel().catch(() => {}));
+  for await (const event of handle.events({ after, signal })) {
+    if (progressToken === undefined || !('seq' in event) || !/\.started$|^model\./.test(event.type)) continue;
+    const message = event.type === 'tool.started' ? `Calling ${event.name}` : 'Working';
+    await notify({ method: 'notifications/progress', params: { progressToken, progress: event.seq, message } });
   }
+  return outcomeOf(await handle.wait(), call.canAsk);
 }
 
 /** Goes on with a task once the client's user has filled in, or put aside, the form that it waited for. */

@@ -116,7 +116,7 @@ export class Library {
         if (Array.isArray(trust) ? trust.includes(basename(folder)) : trust) this.#trusted.add(folder);
       }
     }
-    if ([...this.#notes.keys()].some((folder) => !notes.has(folder))) this.#noteChange();
+    if (this.#notes.keys().some((folder) => !notes.has(folder))) this.#noteChange();
     this.#notes = notes;
     for (const [folder, { stamp }] of notes) {
       if (this.#loads.has(folder) || stamp === stampOf(folder)) continue;
@@ -187,9 +187,7 @@ export class Library {
       return { name: (note?.skill ?? note?.good)?.name ?? basename(folder), kind: 'skill', tools: [], warnings: [] };
     }
     const placed = { skill, copy: this.#shelf.folderOf(skill.id), trusted: this.#trusted.has(folder) };
-    const bundle = this.#bundles.get(skill) ?? bundleOf(placed, this.#host);
-    this.#bundles.set(skill, bundle);
-    return bundle;
+    return this.#bundles.getOrInsertComputed(skill, () => bundleOf(placed, this.#host));
   }
 }
 
