@@ -35,7 +35,7 @@ async function readAFile() {
 /** Most modules load on first use, so a library that is neither installed nor copied would show only then. */
 async function loadEveryModule() {
   const dist = new URL('.', import.meta.resolve('agent-reach'));
-  const notImported = /^console|langchain|worker\.js$|main\.js$|proxy.(preload|relay)/;
+  const notImported = /^console|langchain|worker\.js$|main\.js$|proxy.relay/;
   for (const name of readdirSync(dist, { recursive: true })) {
     // pdf.js loads only in the thread that is set up for it.
     if (name.endsWith('.js') && !notImported.test(name) && !name.includes('pdfjs')) await import(new URL(name, dist));

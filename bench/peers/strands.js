@@ -1,4 +1,4 @@
-import { Agent, NullConversationManager, tool } from '@strands-agents/sdk';
+import { Agent, tool } from '@strands-agents/sdk';
 import { OpenAIModel } from '@strands-agents/sdk/models/openai';
 import { z } from 'zod';
 import { INPUT, INSTRUCTIONS, TOOL } from '../cost/workload.js';
@@ -15,7 +15,7 @@ export function open({ baseUrl, lookUp }) {
   };
   return async (seen) => {
     // By default it forgets all but 40 messages, and would then be running a shorter task than the others.
-    const agent = new Agent({ ...shared, conversationManager: new NullConversationManager() });
+    const agent = new Agent({ ...shared, contextManager: false });
     for await (const { type, event, result } of agent.stream(INPUT)) {
       if (type === 'modelStreamUpdateEvent' && event.delta?.type === 'textDelta') seen.text += event.delta.text;
       if (type === 'toolResultEvent' && result.status === 'success') seen.results++;

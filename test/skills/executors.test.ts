@@ -16,7 +16,7 @@ const effects = async (reach) =>
 beforeEach((context) => void needsProgram(context, 'bwrap'));
 
 describe('a tool can be', () => {
-  test('a TypeScript module, a shell script or a built-in tool', async () => {
+  test('a TypeScript module or script, a shell script or a built-in tool', async () => {
     const { reach } = await skillProject({
       ...oneTool(
         'ts',
@@ -27,6 +27,7 @@ describe('a tool can be', () => {
           'two.ts': 'export const TWO: number = 2;',
         },
       ),
+      ...oneTool('typed', { script: 'go.ts' }, { 'go.ts': '\uFEFFconst n: number = 7;\r\nconsole.log(n);' }),
       ...oneTool('sh', { script: 'go.sh' }, { 'go.sh': 'echo "got $(cat)"' }),
       ...oneTool('note', {
         input: taking('text'),
@@ -34,6 +35,7 @@ describe('a tool can be', () => {
       }),
     });
     expect((await reach.tools.call('ts__go', { n: 21 })).data).toBe(42);
+    expect((await reach.tools.call('typed__go')).data).toBe(7);
     expect((await reach.tools.call('sh__go', { a: '好' })).data).toBe('got {"a":"好"}');
     await reach.tools.call('note__go', { text: '{{text}}' });
     expect((await reach.tools.call('read_file', { path: 'note.txt' })).data.content).toBe('> {{text}}');
