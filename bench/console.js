@@ -46,8 +46,9 @@ function copy(original, times) {
   const database = new DatabaseSync(join(data, 'reach.db'));
   database.exec(`
     WITH RECURSIVE copies(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < ${times})
-    INSERT INTO tasks (id, owner, agent, origin, status, epoch, created_at)
-      SELECT 'copy' || n, owner, agent, origin, status, epoch, created_at FROM copies, tasks WHERE id = '${original}';
+    INSERT INTO tasks (id, owner, agent, origin, status, epoch, created_at, stopped_at, summary)
+      SELECT 'copy' || n, owner, agent, origin, status, epoch, created_at, stopped_at, summary
+      FROM copies, tasks WHERE id = '${original}';
     INSERT INTO events (task, seq, at, type, path, payload, hash)
       SELECT id, seq, at - 60000, type, path, payload, hash FROM tasks, events WHERE task = '${original}' AND id <> task`);
   database.close();
