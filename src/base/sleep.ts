@@ -1,8 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
 
 /** Waits, or rejects with the signal's own reason as soon as it aborts. */
-export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
-  await setTimeout(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
+export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  await setTimeout(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
 /** The wait before retry number `attempt` (from 0): doubling from `firstMs`, a quarter either way at random. */

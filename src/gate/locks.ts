@@ -2,12 +2,10 @@ import { addAbortListener } from 'node:events';
 import { withDeadline } from '../base/deadline.js';
 import { ReachError } from '../base/error.js';
 import { FairSemaphore } from '../base/fair-semaphore.js';
-import { sleep } from '../base/sleep.js';
 import type { Run } from '../task/run.js';
 import { toolFailure } from './tool.js';
 
 const WAIT_MS = 60_000;
-const POLL_MS = 25;
 /** A call whose task has stopped may never return. It has this long to finish before it loses its locks. */
 const GRACE_MS = 1000;
 
@@ -59,7 +57,7 @@ export class Locks {
       await withDeadline({ ms: WAIT_MS, failure: busy, signal: run.signal }, async (patience) => {
         await lock.turn.acquire(run.task.user, patience);
         lock.holder = run;
-        while (!(await resources.tryLock(name))) await sleep(POLL_MS, patience);
+        await resources.lock(name, patience);
       });
     } catch (error) {
       await leave();

@@ -1,5 +1,8 @@
+import { sleep } from '../base/sleep.js';
 import type { Database } from './database.js';
 import type { Presence } from './presence.js';
+
+const POLL_MS = 25;
 
 interface ResourceRow {
   holder: string | null;
@@ -16,8 +19,12 @@ export class Resources {
     this.#presence = presence;
   }
 
-  /** Takes a resource's lock for this runtime, unless another live one has it. */
-  async tryLock(name: string): Promise<boolean> {
+  /** Takes a resource's lock for this runtime, waiting while another live one has it. */
+  async lock(name: string, signal?: AbortSignal): Promise<void> {
+    while (!(await this.#tryLock(name))) await sleep(POLL_MS, signal);
+  }
+
+  async #tryLock(name: string): Promise<boolean> {
     const own = this.#presence.holder();
     const holder = (await this.#row(name))?.holder ?? own;
     if (holder !== own && (await this.#presence.isAlive(holder))) return false;

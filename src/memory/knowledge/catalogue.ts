@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { Lines } from '../../base/lines.js';
 import type { Database } from '../../store/database.js';
 import type { Resources } from '../../store/resources.js';
@@ -29,7 +28,6 @@ export interface KnownDocument {
 
 const DOCUMENTS = 'SELECT source, title, digest, passages, at FROM documents WHERE collection = ?';
 const TOUCH = 'UPDATE collections SET version = ? WHERE name = ?';
-const POLL_MS = 25;
 
 /** Which collections there are, and which documents are in them. The passages are in the memory store. */
 export class Catalogue {
@@ -46,7 +44,7 @@ export class Catalogue {
   inTurn<T>(collection: string, source: string, change: () => Promise<T>): Promise<T> {
     const name = `document:${memoryId(collection, source)}`;
     return this.#changes.join(name, async () => {
-      while (!(await this.#resources.tryLock(name))) await sleep(POLL_MS);
+      await this.#resources.lock(name);
       return change().finally(() => this.#resources.unlock(name));
     });
   }

@@ -58,8 +58,8 @@ function execute(connection: DatabaseSync, { database, sql, params, readOnly }: 
   prepared.setReturnArrays(true);
 
   const rows = new Rows(database.maxRows);
-  for (const row of prepared.iterate(...params.map(bindable))) {
-    if (!rows.add(Object.values(row)) && readOnly) break;
+  for (const row of prepared.iterate(...params.map(bindable)) as Iterable<unknown> as Iterable<unknown[]>) {
+    if (!rows.add(row) && readOnly) break;
   }
   const columns = prepared.columns().map(({ name }) => name);
   return rows.table(columns, readOnly ? undefined : Number(connection.prepare('SELECT changes() AS n').get()?.n));
